@@ -1,0 +1,29 @@
+"""The ways work can end early. Each maps to one outcome: a rejected row, a retry, or an exit status."""
+
+
+class VerimillError(Exception):
+    """Base of the errors whose message is written for the user."""
+
+
+class UsageError(VerimillError):
+    """A wrong call, setting or input file. Trying again will not help; the command exits with 2."""
+
+
+class Unavailable(VerimillError):
+    """A model could not be reached. The input is `failed`, and the next run tries it again."""
+
+
+class BudgetSpent(VerimillError):
+    """The token or money budget is used up. The run stops and can be resumed."""
+
+
+class Rejection(VerimillError):
+    """One row cannot be accepted. `reason` is the short name under which such rows are counted."""
+
+    def __init__(self, reason: str, detail: str) -> None:
+        super().__init__(reason, detail)
+        self.reason = reason
+        self.detail = detail
+
+    def __str__(self) -> str:
+        return self.detail

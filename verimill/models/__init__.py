@@ -1,0 +1,1 @@
+"""One model interface over embedded, served and LangChain back ends."""

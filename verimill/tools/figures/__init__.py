@@ -1,0 +1,1 @@
+"""Reading tables and charts with OCR and pixels, without a model."""
