@@ -1,0 +1,64 @@
+"""What a server's error means: try again, give up on this row, or tell the user."""
+
+import re
+
+from verimill.errors import Rejection, Unavailable, UsageError, VerimillError
+
+TOO_LONG = re.compile(
+    r"context[ _](length|size|window)|max(imum)?[ _]model[ _]len|maximum (allowed|prompt) length"
+    r"|(prompt|input)\b.{0,40}\b(too long|longer than)|exceeds? the max(imum)? number of tokens"
+    r"|max_(completion_)?tokens must be at least 1, got",
+    re.I,
+)
+NO_QUOTA = re.compile(r"insufficient[ _](quota|credits?|balance)|credit balance|billing[ _]hard", re.I)
+NO_MODEL = re.compile(
+    r"model_not_found|(unknown|invalid|no such) model\b|not a valid model|is pinned to"
+    r"|\bmodel:? (\S+ )?(does not exist|(is |was )?not found)",
+    re.I,
+)
+UNSUPPORTED = re.compile(r"not support|unsupported|not implemented|missing data required", re.I)
+
+
+class Outage(Unavailable):
+    """A failure that may pass."""
+
+    def __init__(self, message: str, *, overloaded: bool = False, wait: float = 0) -> None:
+        super().__init__(message)
+        self.overloaded = overloaded
+        self.wait = wait
+
+
+class WrongPath(UsageError):
+    """Nothing answers under this URL."""
+
+
+class UnknownModel(UsageError):
+    """The server does not have this model."""
+
+
+class Forbidden(UsageError):
+    """The key may not do this."""
+
+
+def classify(status: int, message: str, *, wait: float = 0) -> VerimillError:
+    """The error for an HTTP status and the server's words. `wait` is how long it asked to be left alone."""
+    said = f"The server said ({status}): {message}"
+    if status == 402 or NO_QUOTA.search(message):
+        return Unavailable(f"The account's quota is used up. Add to it, then run again. {said}")
+    if status in (401, 403):
+        remedy = "Put a valid key in VERIMILL_API_KEY, or in the variable that `api_key_env` names."
+        return Forbidden(f"Access was refused. {remedy} {said}")
+    if status == 407:
+        return UsageError("The proxy wants credentials. Put them in the proxy's variable, or use NO_PROXY.")
+    if status in (408, 409, 425, 429, 502, 503, 504, 529):
+        return Outage(said, overloaded=status in (408, 429, 503, 504, 529), wait=wait)
+    if status == 413 or TOO_LONG.search(message):
+        return Rejection("prompt_too_long", f"The prompt is too long for the model. {said}")
+    if status in (400, 404, 422) and NO_MODEL.search(message):
+        return UnknownModel(f"The model is unknown. Name one that the server has, with --model. {said}")
+    if status in (404, 405):
+        return WrongPath(f"There is no OpenAI-compatible API at the base URL. Check its path. {said}")
+    # llama.cpp and Ollama answer 500 to what they will never support.
+    if 400 <= status < 500 or (status >= 500 and UNSUPPORTED.search(message)):
+        return Rejection("request_refused", said)
+    return Outage(said, wait=wait)
