@@ -1,0 +1,28 @@
+"""Faster linear layers on x86 processors."""
+
+import platform
+
+import torch
+
+
+class PackedLinear(torch.nn.Module):
+    """The same product as `nn.Linear`, with the weights laid out once for oneDNN instead of at every call."""
+
+    def __init__(self, linear: torch.nn.Linear) -> None:
+        super().__init__()
+        self.packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), None)
+        self.bias = linear.bias
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        return torch.ops.mkldnn._linear_pointwise(inputs, self.packed, self.bias, "none", [], "")
+
+
+def pack_linear_layers(model: torch.nn.Module) -> None:
+    weight = next(model.parameters())
+    x86 = platform.machine().lower() in ("x86_64", "amd64") and torch.backends.mkldnn.is_available()
+    if not (x86 and weight.is_cpu):
+        return
+    if weight.dtype == torch.bfloat16 and not torch.ops.mkldnn._is_mkldnn_bf16_supported():
+        return
+    for name in [name for name, module in model.named_modules() if type(module) is torch.nn.Linear]:
+        model.set_submodule(name, PackedLinear(model.get_submodule(name)))
