@@ -18,10 +18,9 @@ from verimill.models.served.replies import read_completion
 from verimill.models.served.requests import Capabilities, request_body
 from verimill.models.settings import ModelSettings
 
-LIST_SECONDS = 10.0
+LIST_SECONDS = 20.0
 PROBE_SECONDS = 60.0
 """Long enough to load a model. It is one long wait, since Ollama stops loading when the client hangs up."""
-PROBE_RETRIES = 2
 LOADING_POLL_SECONDS = 1.0
 RESERVED_FIELDS = frozenset({"model", "messages", "n", "stream"})
 LOADING = re.compile(r"loading model|model is (still |currently )?loading", re.I)
@@ -93,7 +92,7 @@ class ServedBackend:
 
     async def _ask_briefly(self, request: Request, server: Capabilities) -> Reply:
         """One of the probe's requests: its retries, and any wait for the model to load, share a deadline."""
-        timeout, retries = self._settings.timeout, min(self._settings.retries, PROBE_RETRIES)
+        timeout, retries = self._settings.timeout, self._settings.retries
         seconds = min(timeout, max(PROBE_SECONDS, timeout / 5))
         last = ""
         with suppress(TimeoutError):
@@ -112,9 +111,11 @@ class ServedBackend:
 
     async def _models(self, root: URL) -> list[str]:
         seconds = min(self._settings.timeout, LIST_SECONDS)
-        retries = min(self._settings.retries, 1)
-        url = _below(root, "models")
-        return await self._connected.call(url, None, _read_models, seconds=seconds, retries=retries)
+        url, retries = _below(root, "models"), self._settings.retries
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                return await self._connected.call(url, None, _read_models, seconds=seconds, retries=retries)
+        raise Unavailable(f"{root.origin()} did not list its models in time. Check it, then run again.")
 
     async def _only_model(self, root: URL) -> str:
         try:

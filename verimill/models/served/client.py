@@ -14,7 +14,7 @@ from yarl import URL
 
 from verimill.errors import Unavailable, UsageError
 from verimill.models.served.address import proxy_for, redact
-from verimill.models.served.failures import Outage, classify
+from verimill.models.served.failures import Outage, ServerFault, classify
 from verimill.models.served.limiter import Limiter
 
 FIRST_PAUSE = 1.0
@@ -31,6 +31,7 @@ class Client:
 
     def __init__(self, url: URL, key: str, concurrency: int) -> None:
         self._key = key
+        self._reached = False
         self._proxy = proxy_for(url)
         self._limiter = Limiter(concurrency)
         headers = {"Content-Type": "application/json", "User-Agent": "verimill"}
@@ -55,8 +56,9 @@ class Client:
                 except Outage as outage:
                     if outage.overloaded:
                         self._limiter.shrink(ticket)
-                    if (tries := next(attempts)) > retries:
-                        raise Unavailable(
+                    # A server that has never answered is more likely absent than busy.
+                    if (tries := next(attempts)) > (retries if self._reached else min(retries, 1)):
+                        raise (ServerFault if outage.status in (500, 501) else Unavailable)(
                             f"{url.origin()} failed {'once' if tries == 1 else f'{tries} times'}. "
                             f"Check the server, then run again. {outage}"
                         ) from None
@@ -94,6 +96,7 @@ class Client:
                     method, url, data=data, proxy=self._proxy, allow_redirects=False
                 ) as response,
             ):
+                self._reached = True
                 content = bytearray()
                 async for chunk in response.content.iter_any():
                     content += chunk

@@ -17,15 +17,21 @@ NO_MODEL = re.compile(
     re.I,
 )
 UNSUPPORTED = re.compile(r"not support|unsupported|not implemented|missing data required", re.I)
+CACHE_FULL = "Context size has been exceeded"  # llama.cpp: by the requests in flight together.
 
 
 class Outage(Unavailable):
-    """A failure that may pass."""
+    """A failure that may pass. `status` is 0 if no HTTP error came with it."""
 
-    def __init__(self, message: str, *, overloaded: bool = False, wait: float = 0) -> None:
+    def __init__(self, message: str, status: int = 0, *, overloaded: bool = False, wait: float = 0) -> None:
         super().__init__(message)
+        self.status = status
         self.overloaded = overloaded
         self.wait = wait
+
+
+class ServerFault(Unavailable):
+    """The server is up, but fails on this request. Some answer that way to a field that they lack."""
 
 
 class WrongPath(UsageError):
@@ -50,15 +56,15 @@ def classify(status: int, message: str, *, wait: float = 0) -> VerimillError:
         return Forbidden(f"Access was refused. {remedy} {said}")
     if status == 407:
         return UsageError("The proxy wants credentials. Put them in the proxy's variable, or use NO_PROXY.")
-    if status in (408, 409, 425, 429, 502, 503, 504, 529):
-        return Outage(said, overloaded=status in (408, 429, 503, 504, 529), wait=wait)
+    overloaded = status in (408, 429, 503, 504, 529) or CACHE_FULL in message
+    if overloaded or status in (409, 425, 502):
+        return Outage(said, status, overloaded=overloaded, wait=wait)
     if status == 413 or TOO_LONG.search(message):
         return Rejection("prompt_too_long", f"The prompt is too long for the model. {said}")
     if status in (400, 404, 422) and NO_MODEL.search(message):
         return UnknownModel(f"The model is unknown. Name one that the server has, with --model. {said}")
     if status in (404, 405):
         return WrongPath(f"There is no OpenAI-compatible API at the base URL. Check its path. {said}")
-    # llama.cpp and Ollama answer 500 to what they will never support.
-    if 400 <= status < 500 or (status >= 500 and UNSUPPORTED.search(message)):
+    if status < 500:
         return Rejection("request_refused", said)
-    return Outage(said, wait=wait)
+    return ServerFault(said) if UNSUPPORTED.search(message) else Outage(said, status, wait=wait)

@@ -10,7 +10,7 @@ from PIL import Image
 
 from verimill.errors import Rejection, Unavailable, UsageError
 from verimill.models.backend import Reply, Request
-from verimill.models.served.failures import Forbidden
+from verimill.models.served.failures import Forbidden, ServerFault
 from verimill.models.served.requests import Capabilities
 from verimill.tools.pictures import Picture
 
@@ -33,6 +33,7 @@ CHOICES: dict[str, tuple[Any, ...]] = {
     "top_logprobs": (20, 5),
     "schema_form": ("full", "strict"),
 }
+REFUSALS = (Rejection, ServerFault, Forbidden)  # OpenAI answers 403 where log-probabilities are withheld.
 NO_IMAGES = re.compile(
     r"not (a )?(multi-?modal|vision)|(not support|unsupported|missing data).{0,40}(image|vision|multi-?modal)"
     r"|(image|vision|multi-?modal).{0,40}(not |only |un)(supported|enabled|allowed)|at most 0 image",
@@ -45,7 +46,7 @@ async def probe(ask: Ask) -> Capabilities:
     server = Capabilities()
     try:
         reply = await ask(REQUEST, server)
-    except (Rejection, Forbidden):  # OpenAI answers 403 where a model's log-probabilities are withheld.
+    except REFUSALS:
         server, reply = await _add_fields_singly(ask)
     return replace(
         server,
@@ -63,7 +64,7 @@ async def _add_fields_singly(ask: Ask) -> tuple[Capabilities, Reply]:
             richer = replace(server, **{field: value})
             try:
                 server, reply = richer, await ask(REQUEST, richer)
-            except (Rejection, Forbidden):
+            except REFUSALS:
                 continue
             break
     return server, reply
