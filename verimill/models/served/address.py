@@ -71,4 +71,8 @@ def read_key(variable: str) -> str:
 
 def redact(text: str, key: str) -> str:
     """`text` without the key, whether whole or partly starred out."""
-    return re.sub(r"[\w-]{1,40}\*{3,}[\w-]*", "[key]", text.replace(key, "[key]")[:2000]) if key else text
+    if not key:
+        return text
+    # A placeholder such as `x` is no secret, and would spoil every word that holds it.
+    whole = re.escape(key) if len(key) >= 8 else rf"(?<!\w){re.escape(key)}(?!\w)"
+    return re.sub(rf"{whole}|[\w-]{{1,40}}\*{{3,}}[\w-]*", "[key]", text)

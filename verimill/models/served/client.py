@@ -127,7 +127,7 @@ class Client:
 
     def _quote(self, text: str) -> str:
         """The server's words, fit to print: short, on one line, without the key or control characters."""
-        text = redact(text, self._key)[:MAX_MESSAGE]
+        text = redact(text[: MAX_MESSAGE * 20], self._key)[:MAX_MESSAGE]
         return " ".join("".join(c if c.isprintable() else " " for c in text).split()) or "(nothing)"
 
 

@@ -7,7 +7,7 @@ from verimill.errors import Rejection, Unavailable, UsageError, VerimillError
 TOO_LONG = re.compile(
     r"context[ _](length|size|window)|max(imum)?[ _]model[ _]len|maximum (allowed|prompt) length"
     r"|(prompt|input)\b.{0,40}\b(too long|longer than)|exceeds? the max(imum)? number of tokens"
-    r"|max_(completion_)?tokens must be at least 1, got",
+    r"|max_(completion_)?tokens must be at least 1, got|prompt has \d+ tokens, but",
     re.I,
 )
 NO_QUOTA = re.compile(r"insufficient[ _](quota|credits?|balance)|credit balance|billing[ _]hard", re.I)

@@ -80,14 +80,14 @@ async def _barest(ask: Ask) -> tuple[Capabilities, Reply]:
     raise UsageError(f"The simplest request is refused. Check the model's name and `extra_body`. {refusal}")
 
 
-async def _takes_images(ask: Ask, server: Capabilities) -> bool:
+async def _takes_images(ask: Ask, server: Capabilities) -> bool | None:
     picture = Picture.of(Image.new("RGB", (64, 64), "white"))
     try:
         await ask(Request(PROMPT, (picture,), max_tokens=16), server)
     except (Rejection, Unavailable) as error:
         if NO_IMAGES.search(str(error)):
             raise UsageError(f"The model takes no images. Serve a vision-language model. {error}") from None
-        return False
+        return False if isinstance(error, Rejection) else None
     return True
 
 

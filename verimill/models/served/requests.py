@@ -24,8 +24,8 @@ class Capabilities:
     """It followed a schema that the prompt did not mention."""
     logprobs: bool = False
     """It returned log-probabilities."""
-    images: bool = False
-    """It answered a request with an image."""
+    images: bool | None = None
+    """It answered a request with an image; None if it was too slow, or failed, so that this is unknown."""
 
 
 def request_body(request: Request, model: str, server: Capabilities) -> dict[str, Any]:
