@@ -1,0 +1,107 @@
+"""The rules that every reader shares for turning named numbers into a figure's series."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from verimill.tools.figures.figure import Figure, Reading, Series
+from verimill.tools.figures.page import SURE_NAME, SURE_NUMBER
+from verimill.tools.figures.text import Number, bracketed_unit, has_mixed_units, is_summary, parse_number
+from verimill.tools.ocr import Word
+from verimill.tools.pictures import Box
+
+
+@dataclass(frozen=True)
+class Cell:
+    number: Number
+    box: Box
+    channels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Column:
+    """One cell for each label; None where it is blank or in doubt."""
+
+    name: Word | None
+    cells: Sequence[Cell | None]
+
+
+def printed_cell(word: Word | None) -> Cell | None:
+    number = parse_number(word.text) if word and word.confidence >= SURE_NUMBER else None
+    return Cell(number, word.box, ("ocr",)) if word and number else None
+
+
+def assemble(
+    figure: Figure, labels: Sequence[Word | None], columns: Sequence[Column], *, whole: bool
+) -> Figure | None:
+    """Fill in a figure's series. `whole` says that the pixels show no row or bar beyond `labels`."""
+    names = [column.name.text if column.name else "" for column in columns]
+    texts = [label.text for label in labels if label]
+    if len(set(names)) < len(names) or (len(names) > 1 and "" in names) or has_mixed_units(texts):
+        return None
+    rows = [index for index, label in enumerate(labels) if not (label and is_summary(label.text))]
+    summaries = _summary_columns(names, columns, rows)
+    totals = [*filter(is_summary, texts), *(names[index] for index in summaries)]
+    parts = [column for index, column in enumerate(columns) if index not in summaries]
+    whole = whole and not _hides_total(parts, rows)
+    repeated = {text for text, count in Counter(texts).items() if count > 1}
+    usable = [w if w and w.confidence >= SURE_NAME and w.text not in repeated else None for w in labels]
+    found = [_series(column, usable, rows, figure.measure or figure.title, whole) for column in parts]
+    series = tuple(one for one in found if one)
+    if not series:
+        return None
+    complete = figure.complete and len(series) == len(parts)
+    return replace(figure, series=series, totals=(*figure.totals, *totals), complete=complete)
+
+
+def _series(
+    column: Column, labels: Sequence[Word | None], rows: list[int], measure: str, whole: bool
+) -> Series | None:
+    name = column.name
+    units = {cell.number.unit for row in rows if (cell := column.cells[row])}
+    if len(units) != 1 or (name and name.confidence < SURE_NAME):
+        return None
+    readings = tuple(
+        Reading(label.text, cell.number.value, cell.channels, cell.box, label.box)
+        for row in rows
+        if (cell := column.cells[row]) and (label := labels[row])
+    )
+    if len(readings) < 2:
+        return None
+    text = name.text if name else ""
+    unit = units.pop() or bracketed_unit(text) or bracketed_unit(measure)
+    return Series(text, readings, unit, whole and len(readings) == len(rows), name.box if name else None)
+
+
+def _summary_columns(names: list[str], columns: Sequence[Column], rows: list[int]) -> list[int]:
+    """The columns that sum up others. `Total sales` beside `Hours` is a quantity of its own."""
+    named = [index for index, name in enumerate(names) if is_summary(name)]
+    others = [column for index, column in enumerate(columns) if index not in named]
+    if len(others) < 2:
+        return []
+
+    def sums_up(column: Column) -> bool:
+        matches = []
+        for row in rows:
+            cell, values = column.cells[row], [c.number.value for o in others if (c := o.cells[row])]
+            if cell and len(values) == len(others):
+                total, slack = sum(values), Decimal(cell.number.precision)
+                matches.append(min(abs(cell.number.value - v) for v in (total, total / len(values))) <= slack)
+        return 2 * sum(matches) > len(matches)
+
+    def is_bare(name: str) -> bool:
+        return len(name.split("(")[0].split()) == 1 and len(name.split("(")[0]) <= (
+            9 if name.isascii() else 2
+        )
+
+    return [index for index in named if is_bare(names[index]) or sums_up(columns[index])]
+
+
+def _hides_total(columns: Sequence[Column], rows: list[int]) -> bool:
+    """Whether the first or last row is the sum of the others, under a name that does not say so."""
+    for column in columns:
+        values = [cell.number.value for row in rows if (cell := column.cells[row])]
+        if len(values) > 3 and sum(values) > 60 and sum(values) in (2 * values[0], 2 * values[-1]):
+            return True
+    return False

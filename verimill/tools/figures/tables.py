@@ -1,0 +1,208 @@
+"""Tables: rows and columns are found from where the text lies, with rules and stripes as hints."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+
+from verimill.tools import pixels
+from verimill.tools.boxes import chains, gap, grow, holds, size, union
+from verimill.tools.figures.figure import Figure
+from verimill.tools.figures.page import Page, is_aligned, lines, merge
+from verimill.tools.figures.series import Column, assemble, printed_cell
+from verimill.tools.figures.text import is_blank, is_identifier, is_summary, is_year, parse_number
+from verimill.tools.ocr import Word
+from verimill.tools.pictures import Box
+
+Band = list[Word]
+"""The words of one row."""
+Cells = list[Word | None]
+
+# Under these headers, each row measures something else, or holds digits that are not a number.
+_NOT_A_SERIES = re.compile(
+    r"(?i)(?:metric|indicator|statistic|measure|parameter|property|stem|unit)s?|指标|单位"
+)
+
+
+def read_table(page: Page) -> Figure | None:
+    bands = _bands(page)
+    filled = [index for index, band in enumerate(bands) if _has_values(band)]
+    if len(filled) < 2:
+        return None
+    first, last = filled[0], filled[-1]
+    spans = _spans([word for index in filled[1:] for word in bands[index]], page.text_height)
+    if len(spans) < 2:
+        return None
+    if first and _is_header(bands[first - 1], spans) and not _is_year_header(bands[first], bands[filled[1]]):
+        first -= 1
+    while first and _is_header(bands[first - 1], spans) and _is_blank_row(bands[first]):
+        first -= 1
+    while last + 1 < len(bands) and _continues(bands[first : last + 1], bands[last + 1], spans):
+        last += 1
+    table = bands[first : last + 1]
+    spans = _spans([word for band in table for word in band], page.text_height)
+    grid = [[_cell(band, span) for span in spans] for band in table]
+    if len(spans) < 2 or (first and _has_group_headers(bands[first - 1], spans)):
+        return None
+    headed = not _has_values(table[0]) or _is_year_header(table[0], table[1])
+    header: Cells = grid.pop(0) if headed else [None] * len(spans)
+    if len(grid) < (2 if headed else 3):
+        return None
+    return _figure(page, header, [list(column) for column in zip(*grid, strict=True)], table)
+
+
+def _figure(page: Page, header: Cells, columns: list[Cells], table: list[Band]) -> Figure | None:
+    names = [word.text if word else "" for word in header]
+    key = _label_column(names, columns)
+    if key is None or any(_NOT_A_SERIES.fullmatch(name) for name in names):
+        return None
+    numeric = [index for index, cells in enumerate(columns) if index != key and _is_numeric(cells)]
+    if not all(is_aligned(_boxes(columns[index]), 0, 1.5 * page.text_height) for index in (key, *numeric)):
+        return None
+    words = [word for band in table for word in band]
+    body = union(word.box for word in words)
+    pitch = size(body, 1) / len(table)
+    inside = page.unread(grow(body, page.text_height / 2, 0))
+    if len(inside) > max(1, len(words) // 8) or any(size(box, 1) > 2 * pitch for box in inside):
+        return None  # A drawing with numbers in it.
+    whole = not page.unread(grow(body, page.text_height, 1.3 * pitch))
+    labels = [_label(list(row), key) for row in zip(*columns, strict=True)]
+    if any(label and re.match(r"(?i)of which|其中", label.text) for label in labels):
+        return None
+    quantities = [index for index in numeric if not _identifies(names[index], columns[index])]
+    doubtful = any(_has_digits(cells) for i, cells in enumerate(columns) if i != key and i not in numeric)
+    figure = Figure("table", (), page.title(body, words), names[key], complete=whole and not doubtful)
+    found = [Column(header[i], [printed_cell(word) for word in columns[i]]) for i in quantities]
+    return assemble(figure, labels, found, whole=whole)
+
+
+def _bands(page: Page) -> list[Band]:
+    """Lines of text, joined where they are the wrapped lines of one row."""
+    words = [word for word in page.words if not word.angle]
+    rows = chains(words, lambda word: word.box, 1, -0.15 * page.text_height)
+    if len(rows) < 2:
+        return rows
+    boxes = [union(word.box for word in row) for row in rows]
+    filled = [index for index, row in enumerate(rows) if _has_values(row)]
+    if len(filled) < 2:
+        return rows
+    body = union(boxes[index] for index in filled)
+    steps = pixels.crop(pixels.edges(page.image)[1], (body[0], 0, body[2], len(page.image)))
+    rules = pixels.profile(steps > 3, 1) > 0.9
+    gaps = [below[1] - above[3] for above, below in pairwise(boxes)]
+    ruled = [bool(rules[above[3] : below[1] + 1].any()) for above, below in pairwise(boxes)]
+    all_ruled = all(any(ruled[a:b]) for a, b in pairwise(filled))
+    row_gap = float(np.median([max(gaps[a:b]) for a, b in pairwise(filled)]))
+    bands = [rows[0]]
+    for index, row in enumerate(rows[1:]):
+        boxed = all_ruled and any(ruled[:index]) and any(ruled[index:])
+        close = gaps[index] < (page.text_height if boxed else min(0.8 * page.text_height, 0.6 * row_gap))
+        clash = _has_values(row) and _has_values(bands[-1])
+        if close and not ruled[index] and not clash:
+            bands[-1] = bands[-1] + row
+        else:
+            bands.append(row)
+    return bands
+
+
+def _has_values(band: Band) -> bool:
+    left = min(word.box[2] for word in band)
+    return any(word.box[0] > left and parse_number(word.text) for word in band)
+
+
+def _spans(words: list[Word], text_height: float) -> list[Box]:
+    """The box of each column."""
+    groups = chains(words, lambda word: word.box, 0, 0.3 * text_height)
+    return [union(word.box for word in group) for group in groups]
+
+
+def _cell(band: Band, span: Box) -> Word | None:
+    words = [word for word in band if holds(span, word.box)]
+    return merge(words) if words else None
+
+
+def _covered(word: Word, spans: list[Box]) -> list[int]:
+    return [index for index, span in enumerate(spans) if gap(word.box, span, 0) < 0]
+
+
+def _is_header(band: Band, spans: list[Box]) -> bool:
+    covered = [_covered(word, spans) for word in band]
+    named = {index for indices in covered for index in indices}
+    if any(len(indices) > 1 for indices in covered):
+        return False
+    return len(lines(band)[-1]) > 1 or len(named) > 1 or named == set(range(1, len(spans)))
+
+
+def _is_blank_row(band: Band) -> bool:
+    return len(band) > 1 and all(is_blank(word.text) for word in sorted(band, key=lambda w: w.box[0])[1:])
+
+
+def _is_year_header(band: Band, following: Band) -> bool:
+    def years(row: Band) -> list[bool]:
+        return [is_year(w.text) for w in sorted(row, key=lambda w: w.box[0])[1:] if parse_number(w.text)]
+
+    return bool(years(band)) and all(years(band)) and sum(years(following)) < len(years(band))
+
+
+def _has_group_headers(band: Band, spans: list[Box]) -> bool:
+    """Whether the line above the header names columns too, so that the header alone would mislead."""
+    return _is_header(band, spans) or len(chains(band, lambda w: w.box, 0, 2 * size(band[0].box, 1))) > 1
+
+
+def _continues(table: list[Band], band: Band, spans: list[Box]) -> bool:
+    """Whether a line without numbers under a table is one more row, rather than a note."""
+    boxes = [union(word.box for word in row) for row in (*table, band)]
+    gaps = [below[1] - above[3] for above, below in pairwise(boxes)]
+    note = re.match(r"(?i)(?:source|note|data)s?\b|[*†]|注|.{0,2}来源", band[0].text)
+    fits = all(len(_covered(word, spans)) <= 1 for word in band)
+    return fits and not note and gaps[-1] <= 1.3 * max(gaps[:-1]) + 3
+
+
+def _boxes(cells: Cells) -> list[Box]:
+    return [word.box for word in cells if word and not is_blank(word.text)] or [(0, 0, 0, 0)]
+
+
+def _texts(cells: Cells) -> list[str]:
+    return [word.text for word in cells if word and not is_blank(word.text)]
+
+
+def _is_numeric(cells: Cells) -> bool:
+    texts = _texts(cells)
+    numbers = [text for text in texts if parse_number(text)]
+    decimal_commas = any(re.search(r"\d,\d{1,2}\b|\.\d{3}[.,]\d", text) for text in texts)
+    return len(numbers) > 0.6 * len(texts) and not decimal_commas
+
+
+def _has_digits(cells: Cells) -> bool:
+    return any(re.search(r"\d", text) for text in _texts(cells))
+
+
+def _identifies(name: str, cells: Cells) -> bool:
+    texts = [text for text in _texts(cells) if not is_summary(text)]
+    counts = len(texts) > 3 and texts == [str(number + 1) for number in range(len(texts))]
+    whole_numbers = all(text.isdigit() for text in texts)
+    dated = all(map(is_year, texts))
+    return counts or dated or (whole_numbers and is_identifier(name))
+
+
+def _label_column(names: list[str], columns: list[Cells]) -> int | None:
+    """The first column whose cells tell the rows apart: words if there are any, or else years or ranks."""
+    summary = [any(word and is_summary(word.text) for word in row) for row in zip(*columns, strict=True)]
+    distinct = []
+    for index, cells in enumerate(columns[:-1]):
+        texts = [word.text if word else "" for word, skip in zip(cells, summary, strict=True) if not skip]
+        if len(set(texts) - {""}) == len(texts) > 1:
+            distinct.append(index)
+    for index in distinct:
+        worded = sum(bool(re.search(r"[^\W\d]|\d ?[-–:/] ?\d", text)) for text in _texts(columns[index]))
+        before = all(_identifies(names[i], columns[i]) or not _is_numeric(columns[i]) for i in range(index))
+        if before and not _is_numeric(columns[index]) and worded > 0.6 * len(_texts(columns[index])):
+            return index
+    if 0 in distinct and re.search(r"[^\W\d]|#", names[0]):
+        return 0 if _identifies(names[0], columns[0]) or len(columns) == 2 else None
+    return None
+
+
+def _label(row: Cells, key: int) -> Word | None:
+    """A row's label. A total may be named in any column up to the labels'."""
+    return next((word for word in row[:key] if word and is_summary(word.text)), row[key])

@@ -1,0 +1,253 @@
+"""Printed text and where it is, from the PP-OCR models that ship inside `rapidocr`.
+
+The models are run directly. `rapidocr`'s own pipeline enlarges every image and pads every line to 320
+pixels, which takes several times as long on charts, and it neither tightens boxes nor finds lone digits.
+"""
+
+import importlib.util
+import threading
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import cv2
+import numpy as np
+
+from verimill.tools.boxes import chains, gap, grow, holds, middle, overlap, scaled, shift, size, union
+from verimill.tools.pictures import Box, Picture
+from verimill.tools.pixels import background, components, crop, marks
+
+MAX_SIDE = 2000  # Larger images are shrunk to this before they are read.
+MAX_LINES = 1000
+_DETECTION_PIXELS = 480_000
+_LINE_HEIGHT = 48
+_MAX_LINE_WIDTH = 3200
+_MAX_STRAYS = 40
+_MIN_CONFIDENCE = 0.5
+_LOADING = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Word:
+    """A run of text on one line: a label, a number, a title."""
+
+    text: str
+    box: Box
+    confidence: float
+    """The probability of its least certain character."""
+    angle: float = 0
+    """Degrees anticlockwise: 90 for text that reads upwards."""
+
+
+@dataclass(frozen=True)
+class _Line:
+    """The core of a line of text, as the detector marks it."""
+
+    centre: tuple[float, float]
+    length: float
+    thickness: float
+    angle: float
+    box: Box
+
+    @property
+    def margin(self) -> float:
+        """How far the text reaches beyond the core, which the detector is trained to shrink."""
+        return 0.8 * self.length * self.thickness / (self.length + self.thickness)
+
+
+def read_text(picture: Picture) -> tuple[Word, ...]:
+    """Every run of text in the picture, in reading order."""
+    small = picture.fit(MAX_SIDE)
+    pixels = np.asarray(small.image)
+    lines = _detect(pixels)
+    if not lines:
+        return ()
+    height = median(line.thickness + line.margin for line in lines)
+    ink = marks(pixels, 1.3 * height)
+    words = [_read_slanted(pixels, line) for line in lines if line.angle]
+    boxes = _distinct([box for line in lines if not line.angle for box in _tighten(ink, line)])
+    words += [read_box(pixels, box) for box in boxes]
+    words = [word for word in words if word.text and word.confidence >= _MIN_CONFIDENCE / len(word.text)]
+    words += _strays(pixels, ink, words)
+    scale = picture.size[0] / small.size[0]
+    rows = chains(words, lambda word: grow(word.box, 0, -0.4 * size(word.box, 1)), 1, 0)
+    ordered = (word for row in rows for word in sorted(row, key=lambda word: word.box[0]))
+    return tuple(Word(w.text, scaled(w.box, scale), w.confidence, w.angle) for w in ordered)
+
+
+def read_box(pixels: np.ndarray, box: Box) -> Word:
+    """The one line of text that fills a box, upright or turned by a right angle."""
+    patch = crop(pixels, grow(box, 1, 1))
+    tall = size(box, 1) / max(size(box, 0), 1)
+    best = Word("", box, 0)
+    if tall < 6:
+        text, confidence = _recognise(_framed(patch))
+        best = Word(text, box, confidence)
+    if tall < 1.15 or (tall < 2.2 and best.confidence > 0.9):
+        return best
+    for angle in (90, -90):
+        text, confidence = _recognise(_framed(np.rot90(patch, -angle // 90)))
+        if len(text) > 1 and (confidence > best.confidence or (len(best.text) < 2 and confidence > 0.8)):
+            best = Word(text, box, confidence, angle)
+            if confidence > 0.9:
+                break
+    return best
+
+
+@cache
+def _load(name: str) -> tuple[Any, list[str]]:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1  # No pool, so nothing spins.
+    options.log_severity_level = 3
+    options.enable_mem_pattern = False  # Every input has its own shape.
+    package = importlib.util.find_spec("rapidocr")
+    if package is None or package.origin is None:
+        raise ModuleNotFoundError("The OCR models are missing. Install them: pip install rapidocr")
+    path = Path(package.origin).parent / "models" / f"PP-OCRv6_{name}_small.onnx"
+    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    characters = session.get_modelmeta().custom_metadata_map.get("character", "")
+    return session, ["", *characters.removesuffix("\n").split("\n"), " "]
+
+
+def _infer(name: str, pixels: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    with _LOADING:
+        session, alphabet = _load(name)
+    batch = pixels[None, :, :, ::-1].transpose(0, 3, 1, 2).astype(np.float32, order="C") / 127.5 - 1
+    return session.run(None, {session.get_inputs()[0].name: batch})[0][0], alphabet
+
+
+def _detect(pixels: np.ndarray) -> list[_Line]:
+    height, width = pixels.shape[:2]
+    scale = min(1.0, max((_DETECTION_PIXELS / (height * width)) ** 0.5, 0.55))
+    if max(height, width) < 400:
+        scale = 1.5
+    shape = [max(32, round(side * scale / 32) * 32) for side in (width, height)]
+    resized = cv2.resize(pixels, shape, interpolation=cv2.INTER_AREA if scale < 0.9 else cv2.INTER_LINEAR)
+    scores = cv2.resize(_infer("det", resized)[0][0], (width, height))
+    contours = cv2.findContours((scores > 0.3).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    lines = []
+    for contour in sorted(contours, key=cv2.contourArea, reverse=True)[:MAX_LINES]:
+        x, y, w, h = cv2.boundingRect(contour)
+        box = (x, y, x + w, y + h)
+        if min(w, h) < 2 or crop(scores, box).max() < 0.55:
+            continue
+        centre, (length, thickness), angle = cv2.minAreaRect(contour)
+        if length < thickness:
+            length, thickness, angle = thickness, length, angle + 90
+        angle = (90 - angle) % 180 - 90
+        if 8 < abs(angle) < 80 and length > 1.5 * thickness and length * thickness < 0.75 * w * h:
+            lines.append(_Line(centre, length + 1, thickness + 1, angle, box))
+        else:
+            lines.append(_Line(centre, max(w, h), min(w, h), 0, box))
+    return lines
+
+
+def _tighten(ink: np.ndarray, line: _Line) -> list[Box]:
+    """The boxes of the glyphs on a line, with any minus sign before them, parted at wide spaces."""
+    loose = grow(line.box, line.margin + 1, line.margin + 1)
+    reach = line.thickness + line.margin
+    window = grow(loose, reach + 2, reach / 2 + 2)
+    left, top = max(window[0], 0), max(window[1], 0)
+    parts = [shift(box, left, top) for box, _ in components(crop(ink, window), 3)]
+    axis = int(size(line.box, 1) > 1.5 * size(line.box, 0))
+    band = grow(line.box, *((line.margin, 0) if axis == 0 else (0, line.margin)))
+    glyphs = [box for box in parts if overlap(box, line.box) or holds(band, box)]
+    limit = grow(loose, reach / 2, reach / 3)
+    if not glyphs or union([limit, *glyphs]) != limit:  # The text touches a drawing, or is very faint.
+        return [_clip(grow(line.box, 0.75 * line.margin, 0.75 * line.margin), ink.shape)]
+    body = union(glyphs)
+    height = size(body, 1 - axis)
+    around = grow(body, 0.25 * height, 0.25 * height)
+    glyphs += [box for box in parts if holds(loose, box) and _is_accent(box, body, around, height)]
+    glyphs += [box for box in parts if _is_minus(box, body)]
+    return [union(group) for group in chains(glyphs, lambda box: box, axis, max(1.25 * height, reach))]
+
+
+def _is_accent(box: Box, body: Box, around: Box, height: int) -> bool:
+    """A dot, comma or accent: small, and neither wide like a rule nor tall like an axis tick."""
+    small = max(size(box, 0), size(box, 1)) <= 0.4 * height and gap(box, body, 0) < 0
+    return small and holds(around, box)
+
+
+def _is_minus(box: Box, body: Box) -> bool:
+    height = size(body, 1)
+    flat = size(box, 1) <= 0.35 * height and 0.2 * height <= size(box, 0) <= 1.1 * height
+    level = abs(middle(box, 1) - middle(body, 1)) <= 0.25 * height
+    return flat and level and -1 <= body[0] - box[2] <= 0.45 * height
+
+
+def _clip(box: Box, shape: tuple[int, ...]) -> Box:
+    return max(box[0], 0), max(box[1], 0), min(box[2], shape[1]), min(box[3], shape[0])
+
+
+def _distinct(boxes: list[Box]) -> list[Box]:
+    """Boxes, joined where the detector has cut one line in two."""
+    kept: list[Box] = []
+    for box in sorted(boxes):
+        for index, other in enumerate(kept):
+            low, high = sorted((size(box, 1), size(other, 1)))
+            level = gap(box, other, 1) <= -0.8 * low and high < 1.6 * low
+            if (level and gap(box, other, 0) <= 0) or union([box, other]) == other:
+                kept[index] = union([box, other])
+                break
+        else:
+            kept.append(box)
+    return kept
+
+
+def _strays(pixels: np.ndarray, ink: np.ndarray, words: list[Word]) -> list[Word]:
+    """Short text that the detector passed over, such as a lone digit."""
+    heights = [size(word.box, 1) for word in words if not word.angle]
+    if not heights:
+        return []
+    height, rest = median(heights), ink.astype(np.uint8)
+    for word in words:
+        crop(rest, grow(word.box, 1, 1))[:] = 0
+    reach = max(1, round(0.2 * height))
+    joined = cv2.dilate(rest, np.ones((1, 2 * reach + 1), np.uint8))
+    boxes = [grow(box, -reach, 0) for box, _ in components(joined)]
+    boxes = [b for b in boxes if 0.55 * height <= size(b, 1) <= 1.4 * height and 2 < size(b, 0) < 5 * height]
+    if len(boxes) > _MAX_STRAYS:  # A texture, not text.
+        return []
+    found = [(box, *_recognise(_framed(crop(pixels, grow(box, 1, 1))))) for box in boxes]
+    return [
+        Word(text, box, confidence)
+        for box, text, confidence in found
+        if confidence > 0.9 and text.isascii() and any(map(str.isalnum, text))
+    ]
+
+
+def _read_slanted(pixels: np.ndarray, line: _Line) -> Word:
+    length, thickness = (round(side + 2 * line.margin) for side in (line.length, line.thickness))
+    zoom = _LINE_HEIGHT / thickness
+    turn = cv2.getRotationMatrix2D(line.centre, -line.angle, zoom)
+    turn[:, 2] += np.array([length, thickness]) * zoom / 2 - line.centre
+    shape = (round(length * zoom), _LINE_HEIGHT)
+    patch = cv2.warpAffine(pixels, turn, shape, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    text, confidence = _recognise(patch)
+    box = _clip(grow(line.box, 0.7 * line.margin, 0.7 * line.margin), pixels.shape)
+    return Word(text, box, confidence, round(line.angle))
+
+
+def _framed(patch: np.ndarray) -> np.ndarray:
+    """A tight crop in a margin of its own background, so that no rule beside it is read as a character."""
+    patch = np.ascontiguousarray(patch)
+    y, x = round(0.2 * len(patch)), round(0.3 * len(patch))
+    return cv2.copyMakeBorder(patch, y, y, x, x, cv2.BORDER_CONSTANT, value=background(patch))
+
+
+def _recognise(patch: np.ndarray) -> tuple[str, float]:
+    width = min(max(round(patch.shape[1] * _LINE_HEIGHT / len(patch) / 8) * 8, 16), _MAX_LINE_WIDTH)
+    method = cv2.INTER_AREA if len(patch) > _LINE_HEIGHT else cv2.INTER_CUBIC
+    scores, alphabet = _infer("rec", cv2.resize(patch, (width, _LINE_HEIGHT), interpolation=method))
+    best, chances = scores.argmax(axis=1), scores.max(axis=1)
+    starts = np.flatnonzero(np.diff(best, prepend=-1))
+    characters = [alphabet[index] for index in best[starts]]
+    peaks = np.maximum.reduceat(chances, starts)
+    sure = [float(peak) for character, peak in zip(characters, peaks, strict=True) if character.strip()]
+    return " ".join("".join(characters).split()), min(sure, default=0.0)
