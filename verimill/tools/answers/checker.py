@@ -1,0 +1,175 @@
+"""The answer checker's public functions."""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+
+from verimill.tools.answers import algebra, claims, options, words
+from verimill.tools.answers.compare import Comparison
+from verimill.tools.answers.expressions import variables
+from verimill.tools.answers.extract import Extractor, Kind
+from verimill.tools.answers.layouts import MAX_QUESTION, split_options
+from verimill.tools.answers.notation import CJK, tidy, trim
+from verimill.tools.answers.values import MAX_LENGTH, Group, Relation, Scalar, Text, Value, interval, read
+
+Choices = Sequence[str] | None
+
+MAX_WORDS = 8
+_UNKNOWN_OPTIONS = ("",) * 8
+
+
+def answers_match(
+    gold: str | float, response: str, choices: Choices = None, question: str | None = None
+) -> bool:
+    """Whether the one final answer of a response is the gold answer: an option's letter or text, or a value."""
+    if gold is None or response is None:
+        return False
+    gold, response = _short(gold), str(response)
+    stem, texts = _setting(choices, question)
+    letter = option_letter(gold, texts) if texts else None
+    if not texts and re.fullmatch(r"[A-H]|\([A-Ha-h]\)", gold):
+        letter, texts = gold.strip("()").upper(), _UNKNOWN_OPTIONS
+    if letter:
+        named = Extractor(texts, stem).answer(response)
+        return named is not None and options.interchangeable(letter, named, texts)
+    wanted = read(_spread(gold, texts))
+    if not gold or words.refuses(gold) and gold.lower() != _short(response).lower():
+        return False
+    comparison = Comparison(stem, grading=True)
+    if isinstance(wanted, Text) and comparison.equal(wanted, read(response)):
+        return True
+    found = Extractor((), stem, _kind(wanted)).answer(response)
+    if found is None:
+        return False
+    given = read(_spread(found, texts))
+    offers_choice = _is_hedge(given) and not (
+        isinstance(wanted, Group) and wanted.kind in ("or", "list", "{}")
+    )
+    return not offers_choice and comparison.equal(wanted, given)
+
+
+def same_answer(a: str, b: str, choices: Choices = None, question: str | None = None) -> bool:
+    """Whether two short final answers are equivalent. Symmetric, and with no leniency for rounding."""
+    stem, texts = _setting(choices, question)
+    a, b = _short(a), _short(b)
+    first, second = (option_letter(x, texts or _UNKNOWN_OPTIONS) for x in (a, b))
+    if first and second and (texts or a.isupper() or b.isupper()):
+        return options.interchangeable(first, second, texts or _UNKNOWN_OPTIONS)
+    if (texts and (first or second)) or words.refuses(a) or words.refuses(b):
+        return False
+    x, y = (read(_spread(answer, texts)) for answer in sorted((a, b)))
+    return not (_is_hedge(x) or _is_hedge(y)) and Comparison(stem).equal(x, y)
+
+
+def final_answer(response: str, choices: Choices = None, question: str | None = None) -> str | None:
+    """The one final answer in free text; for multiple choice, its letter. None if hedged or absent."""
+    stem, texts = _setting(choices, question)
+    found = Extractor(texts, stem, _kind_asked(stem)).answer(response)
+    if found is None and not texts and _kind_asked(stem) != "any":
+        found = Extractor(texts, stem).answer(response)
+    return (
+        None if found is None or (not texts and (_is_hedge(read(found)) or words.refuses(found))) else found
+    )
+
+
+def option_letter(answer: str, choices: Sequence[str]) -> str | None:
+    """The letter of the option that a short answer names. A capital is read as a letter before a text."""
+    text, texts = _short(answer), [str(choice) for choice in choices]
+    named = options.named_option(text, texts)
+    if named is None and re.match(r"\(?[A-Za-z][).:]", text):
+        named = options.stated_letter(text, texts)
+    return named or None
+
+
+def gradable(answer: str, choices: Choices = None) -> bool:
+    """Whether this is one definite short answer: no prose, hedge or refusal."""
+    if choices is not None and len(choices):
+        return option_letter(answer, choices) is not None
+    text = _short(answer)
+    value = read(text)
+    return not words.refuses(text) and not _is_hedge(value) and _is_definite(value)
+
+
+def as_number(answer: str) -> Fraction | None:
+    """The rational number that a short answer states, without its unit or per cent sign."""
+    value = read(_short(answer))
+    if isinstance(value, Relation) and value.name:
+        value = value.right
+    if isinstance(value, Group) and value.kind == "forms":
+        value = value.items[0]
+    if not isinstance(value, Scalar) or not isinstance(number := algebra.value(value.tree), Fraction):
+        return None
+    return number * words.SCALES.get(value.scale, 1)
+
+
+def _short(answer: object) -> str:
+    """A short answer without its dressing; empty if it is too long to be one."""
+    text = str(answer)
+    if len(text) > MAX_LENGTH:
+        return ""
+    if text.isascii() and text.isalnum():
+        return text
+    if len(boxes := claims.boxes(text)) == 1 and not tidy(text[: boxes[0].start] + text[boxes[0].end :]):
+        text = boxes[0].text
+    return trim(re.sub(r"(?i)^(?:the )?(?:final |correct )?answer(?: is:?|:) ", "", tidy(text)))
+
+
+def _setting(choices: Choices, question: str | None) -> tuple[str, Sequence[str]]:
+    stem, written = split_options((question or "")[:MAX_QUESTION])
+    given = [] if choices is None else [str(choice) for choice in choices]
+    return stem.strip(), given or written
+
+
+def _spread(answer: str, choices: Sequence[str]) -> str:
+    """Several ticked options, such as "AC", as a list."""
+    several = 1 < len(answer) == len(set(answer)) and set(answer) <= set(options.letters(choices))
+    return ", ".join(answer) if several else answer
+
+
+def _kind(gold: Value) -> Kind:
+    if isinstance(gold, Text):
+        return "name" if words.truth(gold.text) is None else "verdict"
+    if isinstance(gold, Group) and any(isinstance(item, Text) for item in gold.items):
+        return "name"
+    return "name" if isinstance(gold, Scalar) and gold.written.isalpha() and variables(gold.tree) else "value"
+
+
+def _kind_asked(question: str) -> Kind:
+    if re.search(
+        r"(?i)true or false|yes or no|(?:^|\. )(?:is|are|does|do|was|were)\b(?![^?]* or )[^?.]*\?", question
+    ):
+        return "verdict"
+    if re.search(r"(?i)how (?:many|much)|多少", question):
+        return "value"
+    return (
+        "name"
+        if re.search(r"(?i)\bwho\b|\b(?:what|which) (?:colou?r|country|month|day|category)", question)
+        else "any"
+    )
+
+
+def _is_hedge(value: Value) -> bool:
+    """Whether it offers alternatives. `x = 1 or x = 2` does not: it lists the roots of an equation."""
+    if isinstance(value, Group) and value.kind == "or":
+        return not (isinstance(value.items[0], Relation) or all(map(interval, value.items)))
+    return (
+        isinstance(value, Text) and re.search(r"(?i)\bor\b|或|\d ?(?:to|至|到|~) ?\d", value.text) is not None
+    )
+
+
+def _is_definite(value: Value) -> bool:
+    match value:
+        case Scalar(tree):
+            return bool(variables(tree)) or algebra.value(tree) is not None
+        case Relation():
+            return (bool(value.name) or _is_definite(value.left)) and _is_definite(value.right)
+        case Group():
+            return all(map(_is_definite, value.items))
+    text = value.text
+    is_sentence = re.search(
+        r"(?i)\b(?:is|are|was|were|be|because|maybe|perhaps|possibly|probably|either|between|than)\b|^(?:i|not|at least|at most) "
+        r"|[?\\^=]|[.;] \w+ |可能|也许|因为|所以",
+        text,
+    )
+    length = len(re.findall(rf"[{CJK}]{{1,2}}|[^\W{CJK}]+", text))
+    return 0 < length <= MAX_WORDS and len(text) <= 80 and not is_sentence

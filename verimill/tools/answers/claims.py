@@ -1,0 +1,144 @@
+"""Finds the places where a response says that something is its answer: tags, boxes and phrases."""
+
+import re
+from dataclasses import dataclass
+
+from verimill.tools.answers.notation import closing
+from verimill.tools.answers.values import MAX_LENGTH
+
+MAX_RESPONSE = 1_000_000
+MAX_READ = 30_000
+MAX_CLAIMS = 32
+
+_BOX = re.compile(r"\\(?:boxed|fbox)(?: ?(?=\{)| ([^\s$]+))|<\|begin_of_box\|>([^<]*)<\|end_of_box\|>")
+_CUE = re.compile(
+    r"(?i)\b(?:answer|(?:correct|right|best|closest|final|reasonable|appropriate) (?:option|choice)(?: letter)?)s?"
+    r"(?: (?:to|for) (?:the|this|your|our) (?:\w+ )?(?:question|problem|puzzle))?(?: here| \([^()\n]{1,30}\))?"
+    r"[*\"']{0,3}(?:,? (?:therefore|thus|then),?)?"
+    r"(?: (?:is|are|(?:would|should|must|will) be)\b(?:[*]{0,2} ?:)?| ?[:：=]|(?<=final answer)[*}]{0,2} ?(?=\n))"
+    r"|\bI(?: would| will|'d|'ll)? (?:choose|select|pick|go with)\b|(?m:^####(?= ?-?\$?[\d,./]+ ?$))"
+    r"|(?:答案|正确的?选项|最终结果)(?:应该?|就)?(?:[是为选][:：]?|[*]{0,2}[:：】])|答[:：]|(?:故|所以|因此|应该?|本题)[,，]?选择?[:：]?"
+)
+_TRAILING_CUE = re.compile(
+    r"(?i) (?:is|would be) (?:the|my|our) (?:(?:correct|right|best|final) (?:answer|option|choice)|answer)\b(?! ?:)"
+    r"|(?:(?<=\b[A-H])|(?<=\b[A-H]\)))(?: is correct\b| ?(?:选项|项)?是?正确)"
+)
+_SUPPOSED = re.compile(
+    r"(?i)\b(?:if|whether|suppose|assume|assuming|wrong|incorrect|format|e\.g\.)[^.,:\n]{0,30}$|如果.{0,4}$"
+)
+_REVISION = re.compile(
+    r"(?i)\b(?:wait|actually|oops|mistakes?|error|correction|corrected|wrong|incorrect|re-?check\w*"
+    r"|re-?calculat\w+|re-?examin\w+|reconsider\w*|re-?evaluat\w+|closest|however)\b|等等|更正|不对|重新"
+)
+_FINAL = re.compile(r"(?i)final answer|最终答案")
+_SENTENCE_END = re.compile(
+    r"(?<!\b[A-Za-z])(?<!approx)(?<!\bsq)(?<!\bvs)[.!?][*\"]*(?= )|(?<=[ (][A-Za-z])\.(?= [A-Z][a-z]+ )|[。！？\n]"
+)
+_DISPLAY = re.compile(
+    r"\$\$[^$]{1,600}\$\$|\\\[(?:(?!\\\[).){1,600}?\\\]|\\begin\{(\w+)\}(?:(?!\\begin).){1,600}?\\end\{\1\}",
+    re.S,
+)
+_CONTROLS = {"\x08oxed": "\\boxed", "\x0crac": "\\frac", "\times": "\\times", "\text{": "\\text{"}
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A stated answer, where it starts and ends, and whether it stood in a box."""
+
+    text: str
+    start: int
+    end: int
+    boxed: bool = False
+
+
+def visible(response: str) -> str:
+    """The part of a response that may hold its answer: no thinking, and only what answer tags enclose."""
+    if len(response) > MAX_RESPONSE:
+        return ""
+    text = re.split(r"</think(?:ing)?>", response)[-1]
+    text = re.split(r"<think(?:ing)?>", text)[0][-MAX_READ:]
+    for damaged, whole in _CONTROLS.items():
+        text = text.replace(damaged, whole)
+    text = re.sub(r"<\|(?:im_end|eot_id|endoftext)\|>|</s>|<end_of_utterance>|```\w*", "", text)
+    text = re.sub(r" ?\n\s*", "\n", re.sub(r"[^\S\n]+", " ", text))
+    # A model that fails to stop invents the next question.
+    text = re.split(r"\n(?:Question|Human|User|问题) ?[:：]", text)[0] if _answers_early(text) else text
+    return _DISPLAY.sub(lambda m: m[0].replace("\n", " "), text).strip()
+
+
+def _answers_early(text: str) -> bool:
+    return "\n" in text and not re.match(r"(?i)\W*(?:hint|question|human|user|问题)", text)
+
+
+def tagged(text: str) -> list[str]:
+    return [
+        x.strip() for x in re.findall(r"(?is)<answer>((?:(?!<answer>).)*?)</answer>", text) if x.strip(" .")
+    ]
+
+
+def sentences(text: str) -> list[str]:
+    parts, start = [], 0
+    for end in _SENTENCE_END.finditer(text):
+        parts.append(text[start : end.end()].strip())
+        start = end.end()
+    return [part for part in (*parts, text[start:].strip()) if re.search(r"\w", part)]
+
+
+def sentence_around(text: str, start: int, end: int) -> tuple[str, str]:
+    """What the sentence says before and after a stretch of text."""
+    before = _SENTENCE_END.split(text[max(start - MAX_LENGTH, 0) : start])[-1]
+    after = text[end : end + MAX_LENGTH + 1]
+    stop = _SENTENCE_END.search(after)
+    return before, after[: stop.end()] if stop else after
+
+
+def boxes(text: str) -> list[Claim]:
+    """The boxes that hold something. One that never closes is cut off, and holds no answer."""
+    found: list[Claim] = []
+    for box in list(_BOX.finditer(text))[-MAX_CLAIMS:]:
+        if found and box.start() < found[-1].end:
+            continue
+        content, end = box[1] or box[2] or "", box.end()
+        if box.lastindex is None:
+            rest = re.sub(r"\\[{}]", "  ", text[end : end + MAX_LENGTH])
+            length = closing(rest, 0, "{", "}")
+            if length is None:
+                return [Claim("", box.start(), len(text), boxed=True)]
+            content, end = text[end + 1 : end + length], end + length + 1
+        if content.strip():
+            found.append(Claim(content.strip(), box.start(), end, boxed=True))
+    return found
+
+
+def phrases(text: str) -> list[Claim]:
+    """What follows "the answer is" and its kin, or comes before "is the correct answer"."""
+    found = []
+    cues = list(_CUE.finditer(text))[-MAX_CLAIMS:]
+    for cue, following in zip(cues, [*cues[1:], None], strict=False):
+        start = cue.end() + len(re.match(r"(?:\*\*(?=\s))?[\s:：]*", text[cue.end() : cue.end() + 9])[0])  # type: ignore[index]
+        _, rest = sentence_around(text, start, start)
+        if (
+            following
+            and following.start() < start + len(rest)
+            and not re.search(r"\d|\b[A-H]\b", text[start : following.start()])
+        ):
+            continue
+        if not _SUPPOSED.search(text[max(cue.start() - 40, 0) : cue.start()]) and rest.strip():
+            found.append(Claim(rest.strip(), cue.start(), start + len(rest)))
+    for cue in list(_TRAILING_CUE.finditer(text))[-MAX_CLAIMS:]:
+        before, _ = sentence_around(text, cue.start(), cue.end())
+        if not _SUPPOSED.search(before):
+            found.append(Claim(before.strip(), cue.start() - len(before), cue.end()))
+    return sorted(found, key=lambda claim: claim.start)
+
+
+def standing(text: str, claims: list[Claim]) -> list[Claim]:
+    """The claims that were not withdrawn by a correction, or superseded by a "final answer"."""
+    first, end, was_final = 0, 0, False
+    for index, claim in enumerate(claims):
+        between = text[end : claim.start]
+        is_final = _FINAL.search(text[max(claim.start - 60, end) : claim.start + 8]) is not None
+        if index and (_REVISION.search(between) or (is_final and not was_final)):
+            first = index
+        end, was_final = claim.end, was_final or is_final
+    return claims[first:]

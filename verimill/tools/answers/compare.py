@@ -1,0 +1,245 @@
+"""Compares two typed values."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+
+from verimill.tools.answers import algebra, words
+from verimill.tools.answers.expressions import Expression, parse, variables
+from verimill.tools.answers.units import is_percent, same_unit
+from verimill.tools.answers.values import Group, Relation, Scalar, Text, Value, interval, places, rounds_to
+
+FLOAT_DIGITS = 14
+MAX_STEPS = 2_000
+_ROUNDING = re.compile(r"(?i)\bround|decimal|nearest|significant|保留|精确到")
+_ORDER = re.compile(
+    r"(?i)\border|sequence|respectively|arrange|\b(?:sort|rank)|coordinates|顺序|依次|排列|分别"
+)
+
+
+@dataclass
+class Comparison:
+    """One comparison. With `grading`, the first value is the gold one and rounding is forgiven."""
+
+    question: str = ""
+    grading: bool = False
+    steps: int = 0
+
+    def equal(self, a: Value, b: Value) -> bool:
+        self.steps += 1
+        if self.steps > MAX_STEPS:
+            return False
+        match a, b:
+            case Group("forms", forms), _:
+                return any(self.equal(form, b) for form in forms)
+            case _, Group("forms", forms):
+                return any(self.equal(a, form) for form in forms)
+            case Scalar(), Scalar():
+                return self._scalars(a, b)
+            case Text(), Text():
+                return _texts(a.text, b.text)
+            case Relation(), Relation():
+                return self._relations(a, b)
+            case Relation(name=name), _ if name:
+                return self.equal(a.right, b)
+            case _, Relation(sign="=") if b.name or (self.grading and _describes(b)):
+                return self.equal(a, b.right)
+            case Group(), Group():
+                return self._groups(a, b)
+            case (Relation(), Group()) | (Group(), Relation()):
+                first, second = interval(a), interval(b)
+                return first is not None and second is not None and self._groups(first, second)
+        first_tree, second_tree = _as_expression(a), _as_expression(b)
+        if first_tree is None or second_tree is None:
+            return _is_letter(a, b) or _is_letter(b, a)
+        return algebra.identical(first_tree, second_tree)
+
+    def _scalars(self, a: Scalar, b: Scalar) -> bool:
+        if not same_unit(a.unit, b.unit):
+            return False
+        factors = [Fraction(words.SCALES.get(b.scale, 1), words.SCALES.get(a.scale, 1))]
+        if not (a.scale and b.scale) and (a.scale or b.scale) in self.question.lower():
+            factors.append(Fraction(1))
+        if is_percent(a.unit) != is_percent(b.unit):
+            factors.append(Fraction(100) if is_percent(a.unit) else Fraction(1, 100))
+        if any(self._numbers(a, b, factor) for factor in set(factors)):
+            return True
+        # The letter in `2m` may be a variable after all.
+        if bool(a.unit) != bool(b.unit) and len(a.unit + b.unit) <= 2:
+            first, second = parse(a.written + a.unit), parse(b.written + b.unit)
+            return (a.unit + b.unit).isalpha() and bool(first and second and algebra.identical(first, second))
+        return False
+
+    def _numbers(self, a: Scalar, b: Scalar, factor: Fraction) -> bool:
+        """Whether `a` is `b` times the factor."""
+        scaled = b.tree * factor if isinstance(b.tree, Fraction) else ("multiply", b.tree, factor)
+        if algebra.identical(a.tree, b.tree if factor == 1 else scaled):
+            return True
+        if not (places(a) or places(b)):
+            return False
+        x, y = algebra.real(a.tree), algebra.real(scaled)
+        if x is None or y is None:
+            return False
+        if max(_digits(a), _digits(b)) > FLOAT_DIGITS and abs(x - y) * 10**FLOAT_DIGITS < max(abs(x), abs(y)):
+            return True
+        if not self.grading:
+            return False
+        if places(a) and (_precise(a) or _ROUNDING.search(self.question)) and rounds_to(y, a):
+            return True
+        endless = 10**20 % x.denominator != 0 or _digits(a) > FLOAT_DIGITS
+        return endless and _precise(b) and rounds_to(x / factor, b)
+
+    def _relations(self, a: Relation, b: Relation) -> bool:
+        if a.sign != b.sign:
+            return False
+        if _same_name(a, b) or self.equal(a.left, b.left):
+            if self.equal(a.right, b.right):
+                return True
+        elif a.sign in "=≠" and self.equal(a.left, b.right) and self.equal(a.right, b.left):
+            return True
+        first, second = _difference(a), _difference(b)
+        if first is None or second is None:
+            return False
+        return algebra.same_zeros(first, second) if a.sign in "=≠" else algebra.proportion(first, second) > 0
+
+    def _groups(self, a: Group, b: Group) -> bool:
+        kinds = {a.kind, b.kind}
+        if kinds == {"clock"}:
+            return _clocks(a, b)
+        if kinds <= {"ratio", "clock"}:
+            return _ratios(a, b)
+        if "chain" in kinds and len(kinds) == 2 and (first := interval(a)) and (second := interval(b)):
+            return self._groups(first, second)
+        if "matrix" in kinds and len(kinds) == 2:
+            return kinds <= {"matrix", "()", "[]", "list"} and self._in_order(_vector(a), _vector(b))
+        if kinds <= {"list", "or", "{}"} or kinds == {"union"}:
+            if kinds == {"{}"}:
+                return self._covers(a, b) and all(any(self.equal(x, y) for x in a.items) for y in b.items)
+            # Against `x = 1, y = 2`, a bare list can only be read by position.
+            ordered = _has_names(a) != _has_names(b) or (kinds == {"list"} and _ORDER.search(self.question))
+            if ordered and not (_has_names(a) and _has_names(b)):
+                return self._in_order(a.items, b.items)
+            return self._in_any_order(a.items, b.items)
+        if "list" in kinds and kinds <= {"list", "()", "[]"}:
+            return self._in_order(_by_name(a), _by_name(b))
+        # Three or more items cannot be an interval, so their brackets mean nothing.
+        alike = len(kinds) == 1 or (kinds == {"()", "[]"} and len(a.items) > 2)
+        return alike and self._in_order(a.items, b.items)
+
+    def _covers(self, a: Group, b: Group) -> bool:
+        return all(any(self.equal(x, y) for y in b.items) for x in a.items)
+
+    def _in_order(self, a: tuple[Value, ...], b: tuple[Value, ...]) -> bool:
+        return len(a) == len(b) and all(map(self.equal, a, b))
+
+    def _in_any_order(self, a: tuple[Value, ...], b: tuple[Value, ...]) -> bool:
+        left = list(b)
+        for item in a if len(a) == len(b) else ():
+            partner = next((other for other in left if self.equal(item, other)), None)
+            if partner is None:
+                return False
+            left.remove(partner)
+        return not left and len(a) == len(b)
+
+
+def _digits(number: Scalar) -> int:
+    """The significant digits of a decimal; 0 for any other number."""
+    return len(re.sub(r"\D", "", number.written).lstrip("0")) if places(number) else 0
+
+
+def _precise(number: Scalar) -> bool:
+    return places(number) >= 2 and _digits(number) >= 3
+
+
+def _texts(a: str, b: str) -> bool:
+    if words.truth(a) is not None:
+        return words.truth(a) == words.truth(b)
+    if re.search(r"[\\^=<≤+]", a + b):
+        return re.sub(r"[ {}]", "", a) == re.sub(r"[ {}]", "", b)
+    first, second = (words.keywords(words.with_digits(text)) for text in (a, b))
+    return first == second != []
+
+
+def _is_letter(a: Value, b: Value) -> bool:
+    return isinstance(a, Scalar) and isinstance(b, Text) and _texts(f"{a.written} {a.unit}", b.text)
+
+
+def _as_expression(value: Value) -> Expression | None:
+    """A ratio of two as a fraction, and a few letters as a product."""
+    match value:
+        case Scalar(tree, unit="", scale=""):
+            return tree
+        case Text(text) if re.fullmatch("[a-zA-Z]{2,3}", text):
+            return parse(text)
+        case Group("ratio" | "clock", (Scalar(above), Scalar(below))):
+            return ("multiply", above, ("power", below, Fraction(-1)))
+    return None
+
+
+def _describes(relation: Relation) -> bool:
+    """Whether the left side only says what was asked for, as in `m + n = 5` or `sin A = 1/2`."""
+    left = relation.left
+    written = left.written if isinstance(left, Scalar) else left.text if isinstance(left, Text) else "0"
+    right = relation.right
+    constant = not isinstance(right, Scalar) or not variables(right.tree)
+    return constant and not re.search(r"\d", re.sub(r"(?:_\{?|∠|\\angle )\d+", "", written))
+
+
+def _same_name(a: Relation, b: Relation) -> bool:
+    """`x` and `y` name different things; `y` and `f(x)`, or `S` and `area`, may name the same."""
+    if not (a.name and b.name):
+        return False
+    symbols = [re.fullmatch(r"[^\W\d](?:_\w+)?|[A-Z]{2,3}", name) is not None for name in (a.name, b.name)]
+    if all(symbols) or (not any(symbols) and a.name.isalpha() and b.name.isalpha()):
+        return a.name in (b.name, b.name[::-1]) or (len(a.name) > 3 and a.name.lower() == b.name.lower())
+    return True
+
+
+def _difference(relation: Relation) -> Expression | None:
+    sides = [
+        parse(side.written + side.unit) if isinstance(side, Scalar) else _as_expression(side)
+        for side in (relation.left, relation.right)
+    ]
+    return None if None in sides else ("add", sides[0], ("negate", sides[1]))
+
+
+def _names(group: Group) -> list[str]:
+    return [item.name for item in group.items if isinstance(item, Relation) and item.name]
+
+
+def _has_names(group: Group) -> bool:
+    """Whether the items belong to different unknowns; `x_1` and `x_2` are roots of one."""
+    return len({re.sub(r"_?\d$", "", name) for name in _names(group)}) > 1
+
+
+def _by_name(group: Group) -> tuple[Value, ...]:
+    names = _names(group)
+    if len(names) == len(group.items) and set(names) <= set("xyz"):
+        return tuple(group.items[names.index(name)] for name in sorted(names)) if _has_names(group) else ()
+    return group.items
+
+
+def _vector(group: Group) -> tuple[Value, ...]:
+    if group.kind != "matrix":
+        return group.items
+    rows = [row.items for row in group.items if isinstance(row, Group)]
+    is_vector = len(rows) == 1 or all(len(row) == 1 for row in rows)
+    return tuple(cell for row in rows for cell in row) if is_vector else ()
+
+
+def _clocks(a: Group, b: Group) -> bool:
+    """With "pm" on one side only, `3:00 pm` is both `15:00` and `3:00`."""
+    match a.items[0], b.items[0]:
+        case Scalar(Fraction() as x, unit=first), Scalar(Fraction() as y, unit=second):
+            unmarked = y if first else x
+            either = bool(first) != bool(second) and 1 <= unmarked <= 12 and (x - y) % 12 == 0
+            return a.items[1] == b.items[1] and (x == y or either)
+    return False
+
+
+def _ratios(a: Group, b: Group) -> bool:
+    first, second = ([item.tree for item in group.items if isinstance(item, Scalar)] for group in (a, b))
+    if len(first) != len(second) or (first[0] == 0) != (second[0] == 0):
+        return False
+    pairs = zip(first, second, strict=True)
+    return all(algebra.identical(("multiply", x, second[0]), ("multiply", y, first[0])) for x, y in pairs)

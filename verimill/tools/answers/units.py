@@ -1,0 +1,138 @@
+"""Separates a unit from its number, and tells whether two spellings name one unit."""
+
+import re
+import threading
+from collections import Counter
+from functools import cache, lru_cache
+from typing import Any
+
+from verimill.tools.answers.expressions import FUNCTIONS, GREEK
+from verimill.tools.answers.notation import CJK, rewrite, rules
+from verimill.tools.answers.words import SCALES
+
+_SYMBOL = (
+    r"(?:[kcdmμn]?m|[kmμ]?g|[mμn]?s|[mdk]?[lL]|[kMGmμ]?(?:Wh?|J|N|V|A|Hz|Pa|Ω|eV)|[mμnp][FCHT]|[kKMGT]B"
+    r"|[hKCFT]|Nm|in|ft|yd|mi|lb|oz|hr|yr|sq|cu|cc|dB|°[ ]?[CF]?|%|‰|[$€£¥])"
+)
+# Words that change the number before them, or start a new thought, are no unit.
+_NOT_UNITS = (
+    "or|and|not|nor|but|than|then|plus|minus|over|squared|cubed|factorial|root|sqrt|cbrt|half|halves|dozen"
+    "|maybe|perhaps|possibly|wrong|incorrect|the|are|was|were|has|have|had|for|from|with|that|which|when"
+    f"|because|since|after|before|into|can|will|would|could|might|may|does|inf|infinity|{FUNCTIONS}|{GREEK}"
+)
+_NOUN = (
+    rf"(?!(?:{_NOT_UNITS})\b)(?:(?=[a-z]*[aeiouy])[A-Za-z][a-z]{{2,}}|mph|kph|rpm|lbs|hrs|yrs|USD|EUR|RMB)"
+)
+_POWER = r"(?: ?\^ ?(?:-?\d|\{ ?-?\d ?\})|(?<=m)[23]| squared| cubed)?"
+_TERM = (
+    rf"(?:(?:{_NOUN}|{_SYMBOL})\.?(?![A-Za-z])|(?:(?![或和与至到不半根])[{CJK}]){{1,6}}(?![{CJK}])){_POWER}"
+)
+UNIT = re.compile(rf"{_TERM}(?: ?[/·*-]? ?{_TERM}){{0,4}}")
+_START = re.compile(r"(?<=[\d)}\]π])(?=[ -]?[^\d\s.,^_(){}+=*/\\-])|(?<=pi)(?= )")
+
+_SPELLING = rules(
+    (r"\\(?:Omega|ohm)", "Ω"),
+    (r"\\mu ?", "μ"),
+    (r"(?<=[a-zA-Z]) ?\\cdot ?(?=[a-zA-Z])", "·"),
+    (r"\{ ?([a-zA-Z]{1,3}) ?\}(?= ?\^)", r" \1"),
+)
+_CHINESE = {
+    "平方": " square ", "立方": " cubic ", "每": "/", "毫米": "mm", "厘米": "cm", "分米": "dm", "千米": "km",
+    "公里": "km", "米": "m", "千克": "kg", "公斤": "kg", "克": "g", "吨": "ton", "毫升": "mL", "升": "L",
+    "小时": "h", "分钟": "min", "秒": "s", "天": "day", "年": "year", "岁": "year", "摄氏度": "°C",
+    "弧度": "rad", "度": "°", "美元": "$", "元": "¥", "牛": "N", "个": "", "单位": "",
+}  # fmt: skip
+_NAMES = rules(
+    ("|".join(_CHINESE), lambda m: _CHINESE[m[0]]),
+    (r"(?i)(?:°|degrees?|deg) ?(c|f)(?:elsius|ahrenheit)?\b", lambda m: f"deg{m[1].upper()}"),
+    (r"(?i)°|\bdeg(?:rees?)?\b", " degree "),
+    (r"(?i)%|\bper ?cent(?:age)?(?: points?)?", " percent "),
+    (r"(?i)\$|\busd\b", " dollar "),
+    (r"(?i)€|\beur\b", " euro "),
+    (r"(?i)¥|\brmb\b", " yuan "),
+    ("£", " pound "),
+    (r"\bmph\b", "mile/hour"),
+    (r"\bkph\b", "km/hour"),
+    (r"\bNm\b", "N m"),
+    (r"\bper\b", "/"),
+    (r"\b(?:square|sq)\b\.? *([^\s/]+)", r"\1^2"),
+    (r"\b(?:cubic|cu)\b\.? *([^\s/]+)", r"\1^3"),
+    (" squared", "^2"),
+    (" cubed", "^3"),
+    (r"\b(?:long|wide|tall|high|old|away|left|total|remaining|each|more|units?)\b(?:\^\d)?|[{}.]", ""),
+)
+_LOCK = threading.Lock()
+
+
+def split_unit(text: str) -> tuple[str, str]:
+    """The text before a trailing unit or counted noun, and that unit. A currency sign may lead."""
+    text = rewrite(text, _SPELLING)
+    currency = ""
+    if found := re.match(r"(-?) ?(?:US)?([$€£¥]) ?", text):
+        text, currency = found[1] + text[found.end() :], found[2]
+    for start in _START.finditer(text):
+        head, tail = text[: start.end()], text[start.end() :]
+        unit = tail.lstrip(" -")
+        # In `2πh` or `2xy`, letters that touch the number are variables.
+        is_factor = tail.isalpha() and tail.isascii() and len(tail) == 1 and not head[-1].isdigit()
+        is_difference = "-" in tail[:2] and len(unit) < 4
+        if UNIT.fullmatch(unit) and not is_factor and not is_difference:
+            return head, unit if currency in (
+                "",
+                "$",
+            ) and unit not in SCALES else f"{unit} {currency}".strip()
+    return text, currency
+
+
+def split_scale(unit: str) -> tuple[str, str]:
+    """A leading word such as "million", and the unit after it."""
+    found = re.match(rf"({'|'.join(SCALES)})(?:s?\b|(?<=[万亿])) ?", unit)
+    return (found[1], unit[found.end() :]) if found else ("", unit)
+
+
+def is_percent(unit: str) -> bool:
+    return re.match(r"(?i)%|per ?cent", unit) is not None
+
+
+@cache
+def _registry() -> Any:
+    import pint
+
+    return pint.UnitRegistry()
+
+
+@lru_cache(maxsize=1024)
+def _canonical(name: str) -> str:
+    """pint's name for a unit; for any other noun, its singular."""
+    name = name.lower() if len(name) > 3 and not name.startswith("deg") else name
+    with _LOCK:
+        readings = _registry().parse_unit_name(name)
+    return "".join(readings[0][:2]) if readings else re.sub(r"(?:ie|e)?s$|[ey]$", "", name)
+
+
+def _powers(unit: str) -> list[tuple[str, int]]:
+    above, *below = rewrite(unit, _NAMES).split("/")
+    return [
+        (name, sign * int(power or 1))
+        for part, sign in [(above, 1), *((part, -1) for part in below)]
+        for name, power in re.findall(r"([^\W\d]+) ?\^? ?(-?\d)?", part)
+    ]
+
+
+def same_unit(a: str, b: str) -> bool:
+    """A unit on one side only is ignored. Nothing is converted: metres are not centimetres."""
+    if a == b or not a or not b:
+        return True
+    first, second = _powers(a), _powers(b)
+    if first == second or not first or not second:
+        return True
+    ours, theirs = (Counter((_canonical(name), n) for name, n in side) for side in (first, second))
+    # "Small cubes" are "cubes": adjectives may be left out, but not parts of a compound unit.
+    extra = (ours - theirs) + (theirs - ours)
+    adjectives = all(n == 1 and len(name) > 2 and not _is_unit(name) for name, n in extra)
+    return adjectives and (ours <= theirs or theirs <= ours)
+
+
+def _is_unit(name: str) -> bool:
+    with _LOCK:
+        return bool(_registry().parse_unit_name(name))
