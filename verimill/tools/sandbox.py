@@ -181,6 +181,7 @@ def _prepare(code: str) -> tuple[str, list[_Claim]]:
             )
             return ast.parse("\n".join(notes)).body
 
+    _wrap_method_keys(tree)
     program = ast.parse(_HARNESS)
     next(node for node in program.body if isinstance(node, ast.Try)).body = Noting().visit(tree).body
     return ast.unparse(program), claims
@@ -202,3 +203,11 @@ def _conjuncts(test: ast.expr) -> Iterator[ast.expr]:
             yield from _conjuncts(part)
     else:
         yield test
+
+
+def _wrap_method_keys(tree: ast.Module) -> None:
+    """Monty has no bound methods, and models often write `max(sales, key=sales.get)`."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.keyword("key", ast.Attribute() as method):
+                node.value = ast.parse(f"lambda _item: {ast.unparse(method)}(_item)", mode="eval").body
