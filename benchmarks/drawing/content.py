@@ -111,7 +111,7 @@ def invent(rng: random.Random, kind: str, *, chinese: bool, on_ticks: bool) -> C
 
 
 def _with_unit(name: str, unit: str) -> str:
-    return f"{name} ({unit})" if unit else name
+    return f"{name}{' ' * name.isascii()}({unit})" if unit else name
 
 
 def _values(rng: random.Random, labels: list[str], low: int, high: int, places: int) -> dict[str, Decimal]:

@@ -15,7 +15,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from verimill.tools.boxes import chains, gap, grow, holds, middle, overlap, scaled, shift, size, union
+from verimill.tools.boxes import chains, grow, overlap, scaled, size
+from verimill.tools.glyphs import Line, clip, distinct, tighten
 from verimill.tools.pictures import Box, Picture
 from verimill.tools.pixels import background, components, crop, marks
 
@@ -41,22 +42,6 @@ class Word:
     """Degrees anticlockwise: 90 for text that reads upwards."""
 
 
-@dataclass(frozen=True)
-class _Line:
-    """The core of a line of text, as the detector marks it."""
-
-    centre: tuple[float, float]
-    length: float
-    thickness: float
-    angle: float
-    box: Box
-
-    @property
-    def margin(self) -> float:
-        """How far the text reaches beyond the core, which the detector is trained to shrink."""
-        return 0.8 * self.length * self.thickness / (self.length + self.thickness)
-
-
 def read_text(picture: Picture) -> tuple[Word, ...]:
     """Every run of text in the picture, in reading order."""
     small = picture.fit(MAX_SIDE)
@@ -64,13 +49,11 @@ def read_text(picture: Picture) -> tuple[Word, ...]:
     lines = _detect(pixels)
     if not lines:
         return ()
-    height = median(line.thickness + line.margin for line in lines)
-    ink = marks(pixels, 1.3 * height)
     words = [_read_slanted(pixels, line) for line in lines if line.angle]
-    boxes = _distinct([box for line in lines if not line.angle for box in _tighten(ink, line)])
+    boxes = distinct([box for line in lines if not line.angle for box in tighten(pixels, line)])
     words += [read_box(pixels, box) for box in boxes]
     words = [word for word in words if word.text and word.confidence >= _MIN_CONFIDENCE / len(word.text)]
-    words += _strays(pixels, ink, words)
+    words += _strays(pixels, words)
     scale = picture.size[0] / small.size[0]
     rows = chains(words, lambda word: grow(word.box, 0, -0.4 * size(word.box, 1)), 1, 0)
     ordered = (word for row in rows for word in sorted(row, key=lambda word: word.box[0]))
@@ -121,7 +104,7 @@ def _infer(name: str, pixels: np.ndarray) -> tuple[np.ndarray, list[str]]:
     return session.run(None, {session.get_inputs()[0].name: batch})[0][0], alphabet
 
 
-def _detect(pixels: np.ndarray) -> list[_Line]:
+def _detect(pixels: np.ndarray) -> list[Line]:
     height, width = pixels.shape[:2]
     scale = min(1.0, max((_DETECTION_PIXELS / (height * width)) ** 0.5, 0.55))
     if max(height, width) < 400:
@@ -141,71 +124,19 @@ def _detect(pixels: np.ndarray) -> list[_Line]:
             length, thickness, angle = thickness, length, angle + 90
         angle = (90 - angle) % 180 - 90
         if 8 < abs(angle) < 80 and length > 1.5 * thickness and length * thickness < 0.75 * w * h:
-            lines.append(_Line(centre, length + 1, thickness + 1, angle, box))
+            lines.append(Line(centre, length + 1, thickness + 1, angle, box))
         else:
-            lines.append(_Line(centre, max(w, h), min(w, h), 0, box))
+            lines.append(Line(centre, max(w, h), min(w, h), 0, box))
     return lines
 
 
-def _tighten(ink: np.ndarray, line: _Line) -> list[Box]:
-    """The boxes of the glyphs on a line, with any minus sign before them, parted at wide spaces."""
-    loose = grow(line.box, line.margin + 1, line.margin + 1)
-    reach = line.thickness + line.margin
-    window = grow(loose, reach + 2, reach / 2 + 2)
-    left, top = max(window[0], 0), max(window[1], 0)
-    parts = [shift(box, left, top) for box, _ in components(crop(ink, window), 3)]
-    axis = int(size(line.box, 1) > 1.5 * size(line.box, 0))
-    band = grow(line.box, *((line.margin, 0) if axis == 0 else (0, line.margin)))
-    glyphs = [box for box in parts if overlap(box, line.box) or holds(band, box)]
-    limit = grow(loose, reach / 2, reach / 3)
-    if not glyphs or union([limit, *glyphs]) != limit:  # The text touches a drawing, or is very faint.
-        return [_clip(grow(line.box, 0.75 * line.margin, 0.75 * line.margin), ink.shape)]
-    body = union(glyphs)
-    height = size(body, 1 - axis)
-    around = grow(body, 0.25 * height, 0.25 * height)
-    glyphs += [box for box in parts if holds(loose, box) and _is_accent(box, body, around, height)]
-    glyphs += [box for box in parts if _is_minus(box, body)]
-    return [union(group) for group in chains(glyphs, lambda box: box, axis, max(1.25 * height, reach))]
-
-
-def _is_accent(box: Box, body: Box, around: Box, height: int) -> bool:
-    """A dot, comma or accent: small, and neither wide like a rule nor tall like an axis tick."""
-    small = max(size(box, 0), size(box, 1)) <= 0.4 * height and gap(box, body, 0) < 0
-    return small and holds(around, box)
-
-
-def _is_minus(box: Box, body: Box) -> bool:
-    height = size(body, 1)
-    flat = size(box, 1) <= 0.35 * height and 0.2 * height <= size(box, 0) <= 1.1 * height
-    level = abs(middle(box, 1) - middle(body, 1)) <= 0.25 * height
-    return flat and level and -1 <= body[0] - box[2] <= 0.45 * height
-
-
-def _clip(box: Box, shape: tuple[int, ...]) -> Box:
-    return max(box[0], 0), max(box[1], 0), min(box[2], shape[1]), min(box[3], shape[0])
-
-
-def _distinct(boxes: list[Box]) -> list[Box]:
-    """Boxes, joined where the detector has cut one line in two."""
-    kept: list[Box] = []
-    for box in sorted(boxes):
-        for index, other in enumerate(kept):
-            low, high = sorted((size(box, 1), size(other, 1)))
-            level = gap(box, other, 1) <= -0.8 * low and high < 1.6 * low
-            if (level and gap(box, other, 0) <= 0) or union([box, other]) == other:
-                kept[index] = union([box, other])
-                break
-        else:
-            kept.append(box)
-    return kept
-
-
-def _strays(pixels: np.ndarray, ink: np.ndarray, words: list[Word]) -> list[Word]:
+def _strays(pixels: np.ndarray, words: list[Word]) -> list[Word]:
     """Short text that the detector passed over, such as a lone digit."""
     heights = [size(word.box, 1) for word in words if not word.angle]
     if not heights:
         return []
-    height, rest = median(heights), ink.astype(np.uint8)
+    height = median(heights)
+    rest = marks(pixels, height).astype(np.uint8)
     for word in words:
         crop(rest, grow(word.box, 1, 1))[:] = 0
     reach = max(1, round(0.2 * height))
@@ -214,15 +145,15 @@ def _strays(pixels: np.ndarray, ink: np.ndarray, words: list[Word]) -> list[Word
     boxes = [b for b in boxes if 0.55 * height <= size(b, 1) <= 1.4 * height and 2 < size(b, 0) < 5 * height]
     if len(boxes) > _MAX_STRAYS:  # A texture, not text.
         return []
-    found = [(box, *_recognise(_framed(crop(pixels, grow(box, 1, 1))))) for box in boxes]
-    return [
-        Word(text, box, confidence)
-        for box, text, confidence in found
-        if confidence > 0.9 and text.isascii() and any(map(str.isalnum, text))
-    ]
+    cores = [grow(box, 0, -0.2 * size(box, 1)) for box in boxes]
+    lines = [Line((0, 0), max(size(core, 0), height), size(core, 1), 0, core) for core in cores]
+    tight = distinct([box for line in lines for box in tighten(pixels, line)])
+    new = [b for b in tight if size(b, 1) >= 0.55 * height and not any(overlap(b, w.box) for w in words)]
+    found = [read_box(pixels, box) for box in new]
+    return [word for word in found if word.confidence > 0.9 and any(map(str.isalnum, word.text))]
 
 
-def _read_slanted(pixels: np.ndarray, line: _Line) -> Word:
+def _read_slanted(pixels: np.ndarray, line: Line) -> Word:
     length, thickness = (round(side + 2 * line.margin) for side in (line.length, line.thickness))
     zoom = _LINE_HEIGHT / thickness
     turn = cv2.getRotationMatrix2D(line.centre, -line.angle, zoom)
@@ -230,7 +161,7 @@ def _read_slanted(pixels: np.ndarray, line: _Line) -> Word:
     shape = (round(length * zoom), _LINE_HEIGHT)
     patch = cv2.warpAffine(pixels, turn, shape, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
     text, confidence = _recognise(patch)
-    box = _clip(grow(line.box, 0.7 * line.margin, 0.7 * line.margin), pixels.shape)
+    box = clip(grow(line.box, 0.7 * line.margin, 0.7 * line.margin), pixels)
     return Word(text, box, confidence, round(line.angle))
 
 
@@ -242,12 +173,20 @@ def _framed(patch: np.ndarray) -> np.ndarray:
 
 
 def _recognise(patch: np.ndarray) -> tuple[str, float]:
-    width = min(max(round(patch.shape[1] * _LINE_HEIGHT / len(patch) / 8) * 8, 16), _MAX_LINE_WIDTH)
+    """Read a line. Narrow letters get lost in tight type, so a doubtful line is read again, stretched."""
+    first = _decode(patch, 1.1)
+    return first if first[1] > 0.9 else max(first, _decode(patch, 1.5), key=lambda result: result[1])
+
+
+def _decode(patch: np.ndarray, stretch: float) -> tuple[str, float]:
+    width = min(max(round(stretch * patch.shape[1] * _LINE_HEIGHT / len(patch) / 8) * 8, 16), _MAX_LINE_WIDTH)
     method = cv2.INTER_AREA if len(patch) > _LINE_HEIGHT else cv2.INTER_CUBIC
     scores, alphabet = _infer("rec", cv2.resize(patch, (width, _LINE_HEIGHT), interpolation=method))
-    best, chances = scores.argmax(axis=1), scores.max(axis=1)
+    best = scores.argmax(axis=1)
     starts = np.flatnonzero(np.diff(best, prepend=-1))
-    characters = [alphabet[index] for index in best[starts]]
-    peaks = np.maximum.reduceat(chances, starts)
-    sure = [float(peak) for character, peak in zip(characters, peaks, strict=True) if character.strip()]
-    return " ".join("".join(characters).split()), min(sure, default=0.0)
+    text = " ".join("".join(alphabet[index] for index in best[starts]).split())
+    # A step is sure as far as it favours a blank, a space, or a character read at it or next to it.
+    scores[:, 0] += scores[:, -1]
+    sure = [scores[step, list({0, *best[max(step - 1, 0) : step + 2]} - {len(alphabet) - 1})].sum() for step in range(len(best))]
+    peaks = np.maximum.reduceat(scores.max(axis=1), starts)[best[starts] % (len(alphabet) - 1) > 0]
+    return text, float(min(*sure, *peaks, 1)) if text else 0.0

@@ -72,6 +72,11 @@ def near(pixels: np.ndarray, colour: Colour, tolerance: int = SAME_COLOUR) -> np
     return cv2.inRange(pixels, low, high) != 0
 
 
+def distance(pixels: np.ndarray, colour: Colour) -> np.ndarray:
+    """How far each pixel is from a colour, in the channel where it is furthest."""
+    return _strongest(cv2.absdiff(pixels, np.full_like(pixels, colour)))
+
+
 def background(pixels: np.ndarray) -> Colour:
     """The usual colour along the border."""
     border = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
@@ -89,8 +94,9 @@ def marks(pixels: np.ndarray, text_height: float) -> np.ndarray:
     """The mask of outlines that are not long straight lines: text, markers and curves, on any colour."""
     length = int(2.2 * text_height) | 1
     found = np.zeros(pixels.shape[:2], bool)
-    for edge, shape in zip(edges(pixels), ((length, 1), (1, length)), strict=True):
-        lines = cv2.morphologyEx(edge, cv2.MORPH_OPEN, np.ones(shape, np.uint8))
+    for edge, (x, y) in zip(edges(pixels), ((0, 1), (1, 0)), strict=True):
+        bridged = cv2.morphologyEx(edge, cv2.MORPH_CLOSE, np.ones((1 + 4 * y, 1 + 4 * x), np.uint8))
+        lines = cv2.morphologyEx(bridged, cv2.MORPH_OPEN, np.ones((length**y, length**x), np.uint8))
         found |= (cv2.subtract(edge, lines) > 36) & (lines < 100)
     return found
 

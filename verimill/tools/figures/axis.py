@@ -103,7 +103,7 @@ def _calibrate(page: Page, ticks: dict[Word, Number], bars: Box, along: int, bas
         certain = certain and anchored and _misfit(floats, centres) <= 1.2
     steps = [high - low for low, high in pairwise(values) if high > low]
     units = {number.unit for number in ticks.values() if number.value}
-    powers = all(re.fullmatch(r"10\d", word.text) for word in words)  # 10¹, 10², 10³ look like 101, 102, 103.
+    powers = all(100 <= value < 110 for value in values)  # 10¹, 10², 10³ are read as 101, 102, 103.
     trusted = certain and len(units) == 1 and not powers and all(step % min(steps) == 0 for step in steps)
     return Axis((*words, *notes), 1 / per_value, origin, min(steps), values[0], min(units), trusted)
 

@@ -167,7 +167,7 @@ def _misfit(anchors: list[float], places: Sequence[float]) -> float:
 
 def _add_wrapped(page: Page, slots: list[list[Word]], rest: list[Word], places: Sequence[float]) -> set[int]:
     """Add the further lines of wrapped labels. Return the slots where a line may be the axis title."""
-    added: dict[int, float] = {}
+    added: set[int] = set()
     for word in sorted(rest, key=lambda word: word.box[1]):
         for piece in _split(page, word, places, 0) if added else [word]:
             for index, slot in enumerate(slots):
@@ -179,18 +179,21 @@ def _add_wrapped(page: Page, slots: list[list[Word]], rest: list[Word], places: 
                 central = abs(places[index] - (places[0] + places[-1]) / 2) <= page.text_height
                 if centred and space < 0.9 and not (central and len(slot) > 1 and piece.box[1] > lowest):
                     slot.append(piece)
-                    added[index] = space
+                    added.add(index)
     if len(added) == 1:
-        ((index, space),) = added.items()
+        (index,) = added
+        slot = slots[index]
+        last = not any(word.box[1] > slot[-1].box[3] and gap(word.box, slot[-1].box, 0) < 0 for word in rest)
         if abs(places[index] - (places[0] + places[-1]) / 2) <= page.text_height:
-            title = slots[index].pop()
-            return {index} if len(slots[index]) == 1 and _could_wrap(slots[index][0], title, page) else set()
+            title = slot.pop()
+            return {index} if not last or _could_wrap(slot[-1], title, places[1] - places[0], page) else set()
     return set()
 
 
-def _could_wrap(first: Word, second: Word, page: Page) -> bool:
-    """Whether two lines are as close as wrapped lines are. An axis title is set further off."""
-    return second.box[1] - first.box[1] < 1.62 * page.text_height
+def _could_wrap(first: Word, second: Word, room: float, page: Page) -> bool:
+    """Whether two lines are as close as wrapped lines are, and too long to have been set as one."""
+    close = second.box[1] - first.box[1] < 1.85 * page.text_height
+    return close and size(first.box, 0) + size(second.box, 0) + page.text_height > 0.85 * room
 
 
 def _is_one_name(slot: list[Word], axis: int) -> bool:

@@ -36,6 +36,7 @@ def assemble(
     figure: Figure, labels: Sequence[Word | None], columns: Sequence[Column], *, whole: bool
 ) -> Figure | None:
     """Fill in a figure's series. `whole` says that the pixels show no row or bar beyond `labels`."""
+    labels = _capitalised(labels)
     names = [column.name.text if column.name else "" for column in columns]
     texts = [label.text for label in labels if label]
     if len(set(names)) < len(names) or (len(names) > 1 and "" in names) or has_mixed_units(texts):
@@ -53,6 +54,15 @@ def assemble(
         return None
     complete = figure.complete and len(series) == len(parts)
     return replace(figure, series=series, totals=(*figure.totals, *totals), complete=complete)
+
+
+def _capitalised(labels: Sequence[Word | None]) -> list[Word | None]:
+    """Where the other labels are capitalised, so is one whose first letter looks alike in either case."""
+    initials = [label.text[:1] for label in labels if label]
+    lower = [initial for initial in initials if initial.islower()]
+    if len(lower) > 1 or sum(map(str.isupper, initials)) < 2 or not set(lower) <= set("cosuvwxz"):
+        return list(labels)
+    return [label and replace(label, text=label.text[:1].upper() + label.text[1:]) for label in labels]
 
 
 def _series(

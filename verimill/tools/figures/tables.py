@@ -71,6 +71,7 @@ def _figure(page: Page, header: Cells, columns: list[Cells], table: list[Band]) 
         return None
     quantities = [index for index in numeric if not _identifies(names[index], columns[index])]
     doubtful = any(_has_digits(cells) for i, cells in enumerate(columns) if i != key and i not in numeric)
+    doubtful |= any(not is_identifier(names[index]) for index in numeric if index not in quantities)
     figure = Figure("table", (), page.title(body, words), names[key], complete=whole and not doubtful)
     found = [Column(header[i], [printed_cell(word) for word in columns[i]]) for i in quantities]
     return assemble(figure, labels, found, whole=whole)
@@ -193,6 +194,8 @@ def _label_column(names: list[str], columns: list[Cells]) -> int | None:
         texts = [word.text if word else "" for word, skip in zip(cells, summary, strict=True) if not skip]
         if len(set(texts) - {""}) == len(texts) > 1:
             distinct.append(index)
+    if 0 in distinct and names[0] and sum(map(is_year, _texts(columns[0]))) >= summary.count(False):
+        return 0
     for index in distinct:
         worded = sum(bool(re.search(r"[^\W\d]|\d ?[-–:/] ?\d", text)) for text in _texts(columns[index]))
         before = all(_identifies(names[i], columns[i]) or not _is_numeric(columns[i]) for i in range(index))

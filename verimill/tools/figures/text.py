@@ -27,7 +27,7 @@ _SUMMARY = re.compile(
     re.IGNORECASE,
 )
 _IDENTIFIER = re.compile(
-    r"\b(?:year|rank|ranking|id|code|zip|phone|founded|established|opened|built|position|pos|sku)$"
+    r"\b(?:year|rank|ranking|id|code|zip|phone|position|pos|sku)$"
     r"|^(?:no|nr|#|number|index|week|day|month|quarter|place|room|grade|round|trial|level)\.?$"
     r"|\w (?:no\.?|number|#)$|^year (?:of|[a-z]+ed)\b|年份|年度|排名|名次|序号|编号|学号|代码|月份",
     re.IGNORECASE,
