@@ -7,7 +7,7 @@ import numpy as np
 
 from verimill.tools.boxes import chains, gap, grow, holds, middle, overlap, shift, size, union
 from verimill.tools.pictures import Box
-from verimill.tools.pixels import components, crop, distance
+from verimill.tools.pixels import crop, distance
 
 
 @dataclass(frozen=True)
@@ -33,14 +33,19 @@ def tighten(pixels: np.ndarray, line: Line) -> list[Box]:
     along, across = line.margin + 4 * reach, line.margin + 0.5 * reach + 2
     window = clip(grow(line.box, *((across, along) if axis else (along, across))), pixels)
     core = shift(line.box, -window[0], -window[1])
-    ink = _ink(crop(pixels, window), core, line.margin)
+    patch = crop(pixels, window)
     at_border = [a == b for a, b in zip(window, (0, 0, *pixels.shape[1::-1]), strict=True)]
     if axis:  # Turn the window, so that the text runs along x.
-        ink, core, at_border = ink.T, _flip(core), [at_border[side] for side in (1, 0, 3, 2)]
-    parts, crossed = _parts(ink, core, at_border)
-    if crossed:
-        parts, crossed = _parts(_without_rules(ink, reach), core, at_border)
-    if crossed:  # The text touches a drawing.
+        patch, core, at_border = cv2.transpose(patch), _flip(core), [at_border[i] for i in (1, 0, 3, 2)]
+    paper = _commonest(crop(patch, grow(core, 0.7 * line.margin, 0.7 * line.margin)).reshape(-1, 3))
+    ink = _strong(distance(patch, tuple(paper)), core)
+    parts, foreign = _parts(ink, at_border)
+    if crop(foreign, core).any():
+        ink = _without_colour(patch, ink, foreign, core, paper)
+        parts, foreign = _parts(ink, at_border)
+    if _crosses(foreign, core):
+        parts, foreign = _parts(_without_rules(ink, reach), at_border)
+    if _crosses(foreign, core):  # The text touches a drawing.
         return [clip(grow(line.box, 0.75 * line.margin, 0.75 * line.margin), pixels)]
     boxes = _phrases(parts, core, reach, upright=not axis)
     return [shift(_flip(box) if axis else box, window[0], window[1]) for box in boxes]
@@ -63,27 +68,42 @@ def _flip(box: Box) -> Box:
     return box[1], box[0], box[3], box[2]
 
 
-def _ink(window: np.ndarray, core: Box, margin: float) -> np.ndarray:
-    """What stands out from the commonest colour around the core, nearly as much as the text does."""
-    around = crop(window, grow(core, 0.7 * margin, 0.7 * margin)).reshape(-1, 3)
-    shades = (around >> 4).astype(int) @ (256, 16, 1)
-    paper = np.median(around[shades == np.bincount(shades).argmax()], axis=0)
-    strength = distance(window, tuple(paper))
+def _commonest(colours: np.ndarray) -> np.ndarray:
+    shades = (colours >> 4).astype(int) @ (256, 16, 1)
+    return np.median(colours[shades == np.bincount(shades).argmax()], axis=0)
+
+
+def _strong(strength: np.ndarray, core: Box) -> np.ndarray:
+    """What stands out nearly as much as the text does."""
     return strength > max(16, 0.33 * np.percentile(crop(strength, core), 98))
 
 
-def _parts(ink: np.ndarray, core: Box, at_border: list[bool]) -> tuple[list[Box], bool]:
-    """The marks that lie within the window, and whether one that leaves it runs through the text."""
+def _parts(ink: np.ndarray, at_border: list[bool]) -> tuple[list[Box], np.ndarray]:
+    """The boxes of the marks that lie within the window, and the mask of those that leave it."""
     frame = (0, 0, ink.shape[1], ink.shape[0])
     _, labels, stats, _ = cv2.connectedComponentsWithStats(ink.astype(np.uint8))
-    boxes = [(x, y, x + w, y + h) for x, y, w, h, _ in stats.tolist()]
+    boxes = [(x, y, x + w, y + h) for x, y, w, h, _ in stats[1:].tolist()]
     leaving = [
         any(a == b and not edge for a, b, edge in zip(box, frame, at_border, strict=True)) for box in boxes
     ]
-    leaving[0] = False
+    inside = [box for box, leaves in zip(boxes, leaving, strict=True) if not leaves]
+    return inside, np.array([False, *leaving])[labels]
+
+
+def _crosses(foreign: np.ndarray, core: Box) -> bool:
     ends = min(size(core, 1), size(core, 0) / 4)
-    crossed = np.array(leaving)[crop(labels, grow(core, -ends, 0))].sum() > 0.3 * size(core, 1)
-    return [box for box, leaves in zip(boxes[1:], leaving[1:], strict=True) if not leaves], bool(crossed)
+    return bool(crop(foreign, grow(core, -ends, 0)).sum() > 0.3 * size(core, 1))
+
+
+def _without_colour(
+    patch: np.ndarray, ink: np.ndarray, foreign: np.ndarray, core: Box, paper: np.ndarray
+) -> np.ndarray:
+    """The ink without a second background that the text runs on to, unless the text has that colour."""
+    span = _commonest(patch[foreign]) - paper
+    offsets = (patch - paper).astype(np.float32)
+    blend = (offsets @ span / max(span @ span, 1)).clip(0, 1)
+    strength = np.abs(offsets - blend[:, :, None] * span).max(axis=2)
+    return _strong(strength, core) if np.percentile(crop(strength, core), 92) > 70 else ink
 
 
 def _without_rules(ink: np.ndarray, reach: float) -> np.ndarray:

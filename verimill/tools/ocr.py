@@ -5,6 +5,7 @@ pixels, which takes several times as long on charts, and it neither tightens box
 """
 
 import importlib.util
+import re
 import threading
 from dataclasses import dataclass
 from functools import cache
@@ -15,7 +16,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from verimill.tools.boxes import chains, grow, overlap, scaled, size
+from verimill.tools.boxes import chains, grow, overlap, scaled, size, union
 from verimill.tools.glyphs import Line, clip, distinct, tighten
 from verimill.tools.pictures import Box, Picture
 from verimill.tools.pixels import background, components, crop, marks
@@ -53,28 +54,29 @@ def read_text(picture: Picture) -> tuple[Word, ...]:
     boxes = distinct([box for line in lines if not line.angle for box in tighten(pixels, line)])
     words += [read_box(pixels, box) for box in boxes]
     words = [word for word in words if word.text and word.confidence >= _MIN_CONFIDENCE / len(word.text)]
-    words += _strays(pixels, words)
+    words = _join_turned(pixels, words + _strays(pixels, words))
     scale = picture.size[0] / small.size[0]
     rows = chains(words, lambda word: grow(word.box, 0, -0.4 * size(word.box, 1)), 1, 0)
     ordered = (word for row in rows for word in sorted(row, key=lambda word: word.box[0]))
     return tuple(Word(w.text, scaled(w.box, scale), w.confidence, w.angle) for w in ordered)
 
 
-def read_box(pixels: np.ndarray, box: Box) -> Word:
-    """The one line of text that fills a box, upright or turned by a right angle."""
+def read_box(pixels: np.ndarray, box: Box, angle: int | None = None) -> Word:
+    """The one line of text that fills a box: at `angle` (0, 90 or -90), or whichever way reads best."""
     patch = crop(pixels, grow(box, 1, 1))
+    if angle is not None:
+        text, confidence = _recognise(_framed(np.rot90(patch, -angle // 90)))
+        return Word(text, box, confidence, angle)
     tall = size(box, 1) / max(size(box, 0), 1)
-    best = Word("", box, 0)
-    if tall < 6:
-        text, confidence = _recognise(_framed(patch))
-        best = Word(text, box, confidence)
+    if size(box, 1) <= 4:  # Enlarged to the height of a line, a dash would be read as anything.
+        return Word("-" if tall < 0.7 else "", box, 1)
+    best = read_box(pixels, box, 0) if tall < 9 else Word("", box, 0)
     if tall < 1.15 or (tall < 2.2 and best.confidence > 0.9):
         return best
-    for angle in (90, -90):
-        text, confidence = _recognise(_framed(np.rot90(patch, -angle // 90)))
-        if len(text) > 1 and (confidence > best.confidence or (len(best.text) < 2 and confidence > 0.8)):
-            best = Word(text, box, confidence, angle)
-            if confidence > 0.9:
+    for turned in (read_box(pixels, box, turn) for turn in (90, -90)):
+        if len(turned.text) > 1 and turned.confidence > min(best.confidence, 0.8 if len(best.text) < 2 else 1):
+            best = turned
+            if best.confidence > 0.9:
                 break
     return best
 
@@ -95,6 +97,14 @@ def _load(name: str) -> tuple[Any, list[str]]:
     session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     characters = session.get_modelmeta().custom_metadata_map.get("character", "")
     return session, ["", *characters.removesuffix("\n").split("\n"), " "]
+
+
+@cache
+def _lookalikes() -> list[tuple[int, int]]:
+    """Pairs of characters that print alike, whose probabilities would otherwise be split between them."""
+    alphabet = _load("rec")[1]
+    pairs = zip("−–（）％，．＄", "--()%,.$", strict=True)
+    return [(alphabet.index(variant), alphabet.index(plain)) for variant, plain in pairs if variant in alphabet]
 
 
 def _infer(name: str, pixels: np.ndarray) -> tuple[np.ndarray, list[str]]:
@@ -153,6 +163,20 @@ def _strays(pixels: np.ndarray, words: list[Word]) -> list[Word]:
     return [word for word in found if word.confidence > 0.9 and any(map(str.isalnum, word.text))]
 
 
+def _join_turned(pixels: np.ndarray, words: list[Word]) -> list[Word]:
+    """The detector often cuts vertical text at its spaces. Read such pieces again as one."""
+    for word in [word for word in words if abs(word.angle) == 90]:
+        width = size(word.box, 0)
+        strip = (word.box[0] - round(0.4 * width), 0, word.box[2] + round(0.4 * width), len(pixels))
+        column = [other for other in words if union([strip, other.box]) == strip]
+        pieces = next((run for run in chains(column, lambda w: w.box, 1, 1.05 * width) if word in run), [])
+        if len(pieces) > 1:
+            whole = read_box(pixels, union(piece.box for piece in pieces), int(word.angle))
+            if whole.confidence >= _MIN_CONFIDENCE:
+                words = [*(other for other in words if other not in pieces), whole]
+    return words
+
+
 def _read_slanted(pixels: np.ndarray, line: Line) -> Word:
     length, thickness = (round(side + 2 * line.margin) for side in (line.length, line.thickness))
     zoom = _LINE_HEIGHT / thickness
@@ -173,20 +197,31 @@ def _framed(patch: np.ndarray) -> np.ndarray:
 
 
 def _recognise(patch: np.ndarray) -> tuple[str, float]:
-    """Read a line. Narrow letters get lost in tight type, so a doubtful line is read again, stretched."""
-    first = _decode(patch, 1.1)
-    return first if first[1] > 0.9 else max(first, _decode(patch, 1.5), key=lambda result: result[1])
+    """Read a line. A doubtful one is read again at other widths: tight type loses its narrow letters."""
+    best = ("", 0.0)
+    for stretch in (1.0, 1.35, 0.8):
+        best = max(best, _decode(patch, stretch), key=lambda result: result[1])
+        if not 0.3 < best[1] < 0.9:
+            break
+    return best
 
 
 def _decode(patch: np.ndarray, stretch: float) -> tuple[str, float]:
     width = min(max(round(stretch * patch.shape[1] * _LINE_HEIGHT / len(patch) / 8) * 8, 16), _MAX_LINE_WIDTH)
     method = cv2.INTER_AREA if len(patch) > _LINE_HEIGHT else cv2.INTER_CUBIC
     scores, alphabet = _infer("rec", cv2.resize(patch, (width, _LINE_HEIGHT), interpolation=method))
+    for variant, plain in _lookalikes():
+        scores[:, plain] += scores[:, variant]
+        scores[:, variant] = 0
     best = scores.argmax(axis=1)
     starts = np.flatnonzero(np.diff(best, prepend=-1))
     text = " ".join("".join(alphabet[index] for index in best[starts]).split())
+    text = re.sub("°?℃C?", "°C", text)
     # A step is sure as far as it favours a blank, a space, or a character read at it or next to it.
     scores[:, 0] += scores[:, -1]
-    sure = [scores[step, list({0, *best[max(step - 1, 0) : step + 2]} - {len(alphabet) - 1})].sum() for step in range(len(best))]
+    sure = [
+        scores[step, list({0, *best[max(step - 1, 0) : step + 2]} - {len(alphabet) - 1})].sum()
+        for step in range(len(best))
+    ]
     peaks = np.maximum.reduceat(scores.max(axis=1), starts)[best[starts] % (len(alphabet) - 1) > 0]
     return text, float(min(*sure, *peaks, 1)) if text else 0.0

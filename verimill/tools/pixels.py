@@ -121,8 +121,13 @@ def regions(pixels: np.ndarray, min_area: int = 24) -> list[Region]:
     found = []
     for colour in palette(smooth, min_area):
         mask = cv2.morphologyEx(near(smooth, colour).view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3)))
-        for box, area in components(mask, min_area):
-            found.append(Region(colour, box, area, _is_rectangle(crop(mask, box))))
+        for loose, area in components(mask, min_area):
+            part = crop(mask, loose)
+            thick = cv2.erode(part, np.ones((5, 5)), borderValue=0).any()
+            # Smoothing also makes thin regions, out of the soft edges of lines.
+            if thick or near(crop(pixels, loose), colour)[part > 0].mean() > 0.8:
+                box = _trimmed(part, loose)
+                found.append(Region(colour, box, area, _is_rectangle(crop(mask, box))))
     return sorted(found, key=lambda region: -region.area)
 
 
@@ -168,6 +173,13 @@ def describe(picture: Picture) -> str:
 def _strongest(difference: np.ndarray) -> np.ndarray:
     red, green, blue = cv2.split(difference)
     return np.maximum(np.maximum(red, green), blue)
+
+
+def _trimmed(mask: np.ndarray, box: Box) -> Box:
+    """The box without the spurs, up to three pixels long, that lines leave where they meet a region."""
+    x, y = (profile(mask, axis) >= 0.5 for axis in (0, 1))
+    cuts = [int(flags[:4].argmax()) for flags in (x, y, x[::-1], y[::-1])]
+    return box[0] + cuts[0], box[1] + cuts[1], box[2] - cuts[2], box[3] - cuts[3]
 
 
 def _is_rectangle(mask: np.ndarray) -> bool:

@@ -16,7 +16,7 @@ from verimill.tools.ocr import Word
 from verimill.tools.pictures import Box
 
 _MAX_TICKS = 40
-_EXACT_PIXELS = 1.25
+_EXACT_PIXELS = 1.5
 _MAX_COINCIDENCE = 0.002
 _SCALE_NOTE = re.compile(r"(?:1e|[×x] ?10\^?)(-?\d{1,2})")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", "0123456789--")
@@ -49,15 +49,15 @@ class Axis:
             counts = np.array([self.value(place) - float(self.first) for place in places]) / float(unit)
             on_marks = np.abs(counts - counts.round()).max() * spacing <= _EXACT_PIXELS
             chance = (2 * _EXACT_PIXELS / spacing) ** len(set(counts.round()))
-            if self.trusted and on_marks and spacing >= 10 and chance <= _MAX_COINCIDENCE:
+            if self.trusted and on_marks and spacing >= 12 and chance <= _MAX_COINCIDENCE:
                 return [Decimal(f"{(self.first + round(n) * unit).normalize():f}") for n in counts]
         return None
 
 
-def find_axes(page: Page, bars: Box, along: int, base: float) -> list[Axis]:
+def find_axes(page: Page, words: Sequence[Word], bars: Box, along: int, base: float) -> list[Axis]:
     """The axes that run along `along` on either side of the bars, which start at the pixel `base`."""
     across = 1 - along
-    numbers = {word: n for word in page.words if (n := parse_number(word.text.rstrip("-–— ")))}
+    numbers = {word: n for word in words if (n := parse_number(re.sub("[Oo]", "0", word.text).rstrip("-— ")))}
     before = [word for word in numbers if word.box[across + 2] <= bars[across] + 1]
     after = [word for word in numbers if word.box[across] >= bars[across + 2] - 1]
     found = []

@@ -26,16 +26,16 @@ Group = list[Bar | None]
 
 def read_bars(page: Page, chart: Bars) -> Figure | None:
     along, across, plot = chart.along, 1 - chart.along, chart.box
-    axes = find_axes(page, plot, along, chart.base)
+    printed = _printed(page, chart, page.words)
+    free = [word for word in page.words if word not in printed.values()]
+    keys = [key for key in read_legend(page, chart.others, free) if _is_key(key, chart)]
+    free = [word for word in free if not any(overlap(word.box, key.name.box) for key in keys)]
+    axes = find_axes(page, free, plot, along, chart.base)
     if len(axes) > 1:
         return None
     axis = axes[0] if axes else None
     ticks = list(axis.words) if axis else []
-    free = [word for word in page.words if word not in ticks]
-    printed = _printed(page, chart, free)
-    free = [word for word in free if word not in printed.values()]
-    keys = [key for key in read_legend(page, chart.others, free) if _is_key(key, chart)]
-    free = [word for word in free if not any(overlap(word.box, key.name.box) for key in keys)]
+    free = [word for word in free if word not in ticks]
     if not (grouping := _group(chart, keys)):
         return None
     names, groups, places = grouping

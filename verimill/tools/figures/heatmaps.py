@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from verimill.tools import pixels
-from verimill.tools.boxes import chains, holds, middle, size
+from verimill.tools.boxes import chains, gap, holds, middle, size
 from verimill.tools.figures.figure import Figure
 from verimill.tools.figures.labels import read_labels
 from verimill.tools.figures.page import Page, merge
@@ -27,7 +27,8 @@ def read_heatmap(page: Page) -> Figure | None:
     outside = [word for word in page.words if word not in inside]
     rows = read_labels(page, outside, ys, block, 1, -1)
     outside = [word for word in outside if not rows or word not in rows.words]
-    columns = read_labels(page, outside, xs, block, 0, 1) or read_labels(page, outside, xs, block, 0, -1)
+    under = [w for w in outside if gap(w.box, block, 0) < 0 <= w.box[1] - block[3] <= 2 * page.text_height]
+    columns = read_labels(page, outside, xs, block, 0, 1 if under else -1)
     if not rows or not columns:
         return None
     slots: dict[tuple[int, int], list[Word]] = {}

@@ -65,7 +65,7 @@ def read_labels(
     if not nearby:
         return None
     first = _first_rank(page, nearby, plot, axis)
-    ranks = [piece for word in first for piece in _split(page, word, places, axis)]
+    ranks = [piece for word in _turned_alike(page, first) for piece in _split(page, word, places, axis)]
     anchors = min(_anchors(ranks, axis, side), key=lambda found: _misfit(found, places))
     slots: list[list[Word]] = [[] for _ in places]
     extra = []
@@ -119,13 +119,22 @@ def _touches(name: Word, box: Box, page: Page) -> bool:
 def _first_rank(page: Page, words: list[Word], plot: Box, axis: int) -> list[Word]:
     """The words nearest the plot, and those in line with them."""
     other = 1 - axis
-    nearest = min(words, key=lambda word: gap(word.box, plot, other))
+    nearest = min(words, key=lambda word: (gap(word.box, plot, axis) >= 0, gap(word.box, plot, other)))
     rank = [word for word in words if gap(word.box, nearest.box, other) < 0]
     if axis == 0:
         limit = gap(nearest.box, plot, 1) + (1.5 if nearest.angle else 0.8) * page.text_height
-        return [word for word in words if gap(word.box, plot, 1) <= limit and (word in rank or word.angle)]
+        level = [word for word in words if gap(word.box, plot, 1) <= limit and (word in rank or word.angle)]
+        # The value axis's lowest tick may hang beside the corner of the plot.
+        return [w for w in level if gap(w.box, plot, 0) < 0 or w.box[1] > nearest.box[1] - 0.4 * page.text_height or w.box[1] < plot[1]]
     column = union(word.box for word in rank)
     return [word for word in words if gap(word.box, column, 0) < 0]
+
+
+def _turned_alike(page: Page, words: list[Word]) -> list[Word]:
+    """Where labels are turned, a short one that was taken for upright text is read again."""
+    if 2 * sum(word.angle == 90 for word in words) >= len(words):
+        return [word if word.angle == 90 else read_box(page.image, word.box, 90) for word in words]
+    return words
 
 
 def _split(page: Page, word: Word, places: Sequence[float], axis: int) -> list[Word]:
@@ -146,7 +155,7 @@ def _split(page: Page, word: Word, places: Sequence[float], axis: int) -> list[W
         starts.append(space[1])
     left, top, right, bottom = word.box
     spans = zip(starts, [*ends, word.box[axis + 2]], strict=True)
-    return [read_box(page.image, (left, a, right, b) if axis else (a, top, b, bottom)) for a, b in spans]
+    return [read_box(page.image, (left, a, right, b) if axis else (a, top, b, bottom), 90 * axis) for a, b in spans]
 
 
 def _anchors(words: list[Word], axis: int, side: int) -> list[list[float]]:

@@ -14,7 +14,7 @@ from verimill.tools.ocr import Word
 from verimill.tools.pictures import Box
 
 SURE_NUMBER = 0.85
-SURE_NAME = 0.6
+SURE_NAME = 0.7
 _FAINT = 32  # Panels and stripes differ from the page by less than this.
 
 
@@ -108,4 +108,11 @@ def is_aligned(boxes: Sequence[Box], axis: int, tolerance: float) -> bool:
 
 
 def _is_stroke(region: pixels.Region, texts: list[Box]) -> bool:
-    return any(union([text, region.box]) == text for text in texts)
+    """Whether a region is part of a word. A legend's dot may have been read as the word's first letter."""
+    width, height = size(region.box, 0), size(region.box, 1)
+    dot = region.area > 0.7 * width * height and width > 0.8 * height
+    return any(
+        union([text, region.box]) == text
+        and not (dot and region.box[0] - text[0] < 4 and height > 0.5 * size(text, 1))
+        for text in texts
+    )

@@ -28,7 +28,8 @@ class Column:
 
 
 def printed_cell(word: Word | None) -> Cell | None:
-    number = parse_number(word.text) if word and word.confidence >= SURE_NUMBER else None
+    sure = word and word.confidence >= (0.5 if word.text == "0" else SURE_NUMBER)  # Its rival is the letter O.
+    number = parse_number(word.text) if word and sure else None
     return Cell(number, word.box, ("ocr",)) if word and number else None
 
 

@@ -147,7 +147,7 @@ def _is_year_header(band: Band, following: Band) -> bool:
 
 def _has_group_headers(band: Band, spans: list[Box]) -> bool:
     """Whether the line above the header names columns too, so that the header alone would mislead."""
-    return _is_header(band, spans) or len(chains(band, lambda w: w.box, 0, 2 * size(band[0].box, 1))) > 1
+    return len(chains(band, lambda word: word.box, 0, 1.5 * max(size(word.box, 1) for word in band))) > 1
 
 
 def _continues(table: list[Band], band: Band, spans: list[Box]) -> bool:
