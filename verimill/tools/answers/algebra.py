@@ -16,10 +16,12 @@ from verimill.tools.answers.expressions import Expression, variables
 
 MAX_BITS = 16_384
 MAX_FACTORIAL = 1_500
-DIGITS = 80
+DIGITS = 120
 NOISE = 10**60
 # Mixed signs and sizes tell `|x - 5|` from `5 - x`. The first points are positive.
 _RANGES = [(0.1, 0.9), (1, 3), (3, 30), (-0.9, -0.1), (-30, -3), (-3, 3), (-3, 3)]
+# Only exact arithmetic is trusted this far out.
+_FAR = [(1e6, 1e7), (-1e7, -1e6)]
 _RECIPROCALS = {"cot": "tan", "sec": "cos", "csc": "sin"}
 # mpmath keeps its working precision and its constants in shared state.
 _LOCK = threading.RLock()
@@ -153,36 +155,51 @@ def real(tree: Expression) -> Fraction | None:
     return Fraction(2) ** x.real.exp * abs(int(x.real.man)) * (-1 if x.real < 0 else 1)
 
 
+def rational(tree: Expression) -> Fraction | None:
+    """The value of a constant that is rational, even if it is written like `√16`."""
+    x = value(tree)
+    if x is None or isinstance(x, Fraction):
+        return x
+    nearest = (real(tree) or Fraction(0)).limit_denominator(10**6)
+    return nearest if abs(nearest) < 10**20 and identical(tree, nearest) else None
+
+
 def _close(x: Number, y: Number) -> bool:
     x, y = _alike([x, y])
     return bool(x == y or (not isinstance(x, Fraction) and abs(x - y) * NOISE < abs(x)))
 
 
-def _points(names: set[str]) -> Iterator[Point]:
+def _points(names: set[str], ranges: list[tuple[float, float]]) -> Iterator[Point]:
     draws = random.Random(0)
-    for low, high in _RANGES if names else _RANGES[:1]:
+    for low, high in ranges if names else ranges[:1]:
         yield {name: Fraction(int(draws.uniform(low, high) * 99_991), 99_991) for name in sorted(names)}
 
 
-def _paired_values(a: Expression, b: Expression) -> list[tuple[Number, Number]]:
-    """Both values wherever both are defined. Negative points count only where both are real."""
-    pairs = []
-    for point in _points(variables(a) | variables(b)):
+def _paired_values(a: Expression, b: Expression) -> Iterator[tuple[Number, Number]]:
+    """Both values wherever both are defined. Leaving the reals counts only where it cannot be avoided."""
+    names = variables(a) | variables(b)
+    is_complex = "'i'" in repr((a, b))
+    unreal, reals = [], 0
+    for index, point in enumerate(_points(names, _RANGES + _FAR)):
         x, y = value(a, point), value(b, point)
-        if x is None or y is None:
+        exact = isinstance(x, Fraction) and isinstance(y, Fraction)
+        if x is None or y is None or (index >= len(_RANGES) and not exact):
             continue
-        if not (x.imag or y.imag) or min(point.values(), default=1) > 0:
-            pairs.append((x, y))
-    real_pairs = [(x, y) for x, y in pairs if not (x.imag or y.imag)]
-    return real_pairs if len(real_pairs) > 1 and "'i'" not in repr((a, b)) else pairs
+        if is_complex or not (x.imag or y.imag):
+            reals += 1
+            yield x, y
+        elif index < 3:
+            unreal.append((x, y))
+    if reals < 2:
+        yield from unreal
 
 
 def identical(a: Expression, b: Expression) -> bool:
     if a == b or (isinstance(a, Fraction) and isinstance(b, Fraction)):
         return a == b
     with _LOCK:
-        pairs = _paired_values(a, b)
-        return bool(pairs) and all(_close(x, y) for x, y in pairs)
+        verdicts = (_close(x, y) for x, y in _paired_values(a, b))
+        return next(verdicts, False) and all(verdicts)
 
 
 def proportion(a: Expression, b: Expression) -> int:
@@ -212,7 +229,7 @@ def _root_of(tree: Expression, name: str, point: Point) -> Number | None:
 
 def _implies(a: Expression, b: Expression) -> bool:
     names = variables(a)
-    points = list(_points(names))[:3]
+    points = list(_points(names, _RANGES[:3]))
     for name in sorted(names)[:6]:
         roots = [_root_of(a, name, point) for point in points]
         if all(root is not None for root in roots):

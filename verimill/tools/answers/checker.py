@@ -9,19 +9,27 @@ from verimill.tools.answers.compare import Comparison
 from verimill.tools.answers.expressions import variables
 from verimill.tools.answers.extract import Extractor, Kind
 from verimill.tools.answers.layouts import MAX_QUESTION, split_options
-from verimill.tools.answers.notation import CJK, tidy, trim
-from verimill.tools.answers.values import MAX_LENGTH, Group, Relation, Scalar, Text, Value, interval, read
+from verimill.tools.answers.notation import CJK, MAX_LENGTH, split, tidy, trim
+from verimill.tools.answers.prose import HEDGE, MAX_WORDS
+from verimill.tools.answers.reading import read
+from verimill.tools.answers.values import Group, Relation, Scalar, Text, Value
 
 Choices = Sequence[str] | None
 
-MAX_WORDS = 8
+_ASKING: dict[Kind, str] = {
+    "verdict": r"(?i:true or false|yes or no)|\b(?:Is|Are|Does|Do|Was"
+    r"|Were)\b(?![^?]{0,300} or )[^?]{0,300}\?",
+    "value": r"(?i)how (?:many|much)|多少",
+    "name": r"\bWho\b|[Ww]hat (?:colou?r|country|month|day|category)"
+    r"|(?:Which|(?:In|On|At|For|,) which) (?!year|number|value|digit|angle|expression|equation|interval)",
+}
 _UNKNOWN_OPTIONS = ("",) * 8
 
 
 def answers_match(
     gold: str | float, response: str, choices: Choices = None, question: str | None = None
 ) -> bool:
-    """Whether the one final answer of a response is the gold answer: an option's letter or text, or a value."""
+    """Whether the one final answer of a response is the gold one: an option's letter or text, or a value."""
     if gold is None or response is None:
         return False
     gold, response = _short(gold), str(response)
@@ -31,21 +39,18 @@ def answers_match(
         letter, texts = gold.strip("()").upper(), _UNKNOWN_OPTIONS
     if letter:
         named = Extractor(texts, stem).answer(response)
-        return named is not None and options.interchangeable(letter, named, texts)
+        return named is not None and named != HEDGE and options.interchangeable(letter, named, texts)
     wanted = read(_spread(gold, texts))
-    if not gold or words.refuses(gold) and gold.lower() != _short(response).lower():
+    if not gold or gold == "nan" or (words.refuses(gold) and gold.lower() != _short(response).lower()):
         return False
     comparison = Comparison(stem, grading=True)
     if isinstance(wanted, Text) and comparison.equal(wanted, read(response)):
         return True
     found = Extractor((), stem, _kind(wanted)).answer(response)
-    if found is None:
+    if not found:
         return False
     given = read(_spread(found, texts))
-    offers_choice = _is_hedge(given) and not (
-        isinstance(wanted, Group) and wanted.kind in ("or", "list", "{}")
-    )
-    return not offers_choice and comparison.equal(wanted, given)
+    return (not _is_hedge(given) or _allows_alternatives(wanted)) and comparison.equal(wanted, given)
 
 
 def same_answer(a: str, b: str, choices: Choices = None, question: str | None = None) -> bool:
@@ -67,9 +72,9 @@ def final_answer(response: str, choices: Choices = None, question: str | None = 
     found = Extractor(texts, stem, _kind_asked(stem)).answer(response)
     if found is None and not texts and _kind_asked(stem) != "any":
         found = Extractor(texts, stem).answer(response)
-    return (
-        None if found is None or (not texts and (_is_hedge(read(found)) or words.refuses(found))) else found
-    )
+    if not found or texts:
+        return found or None
+    return None if _is_hedge(read(found)) or words.refuses(found) else _without_working(found)
 
 
 def option_letter(answer: str, choices: Sequence[str]) -> str | None:
@@ -97,7 +102,7 @@ def as_number(answer: str) -> Fraction | None:
         value = value.right
     if isinstance(value, Group) and value.kind == "forms":
         value = value.items[0]
-    if not isinstance(value, Scalar) or not isinstance(number := algebra.value(value.tree), Fraction):
+    if not isinstance(value, Scalar) or (number := algebra.rational(value.tree)) is None:
         return None
     return number * words.SCALES.get(value.scale, 1)
 
@@ -112,6 +117,18 @@ def _short(answer: object) -> str:
     if len(boxes := claims.boxes(text)) == 1 and not tidy(text[: boxes[0].start] + text[boxes[0].end :]):
         text = boxes[0].text
     return trim(re.sub(r"(?i)^(?:the )?(?:final |correct )?answer(?: is:?|:) ", "", tidy(text)))
+
+
+def _without_working(answer: str) -> str:
+    """`3 + 4 = 7` is `7`, and `x = 3 + 4 = 7` is `x = 7`."""
+    value, sides = read(answer), split(answer, "=")
+    if isinstance(value, Relation):
+        return f"{sides[0]} = {sides[-1]}" if len(sides) > 2 else answer
+    return (
+        sides[-1]
+        if isinstance(value, Scalar) or (isinstance(value, Group) and value.kind == "forms")
+        else answer
+    )
 
 
 def _setting(choices: Choices, question: str | None) -> tuple[str, Sequence[str]]:
@@ -129,32 +146,27 @@ def _spread(answer: str, choices: Sequence[str]) -> str:
 def _kind(gold: Value) -> Kind:
     if isinstance(gold, Text):
         return "name" if words.truth(gold.text) is None else "verdict"
-    if isinstance(gold, Group) and any(isinstance(item, Text) for item in gold.items):
+    if isinstance(gold, Group) and gold.kind == "list" and any(_kind(item) == "name" for item in gold.items):
         return "name"
     return "name" if isinstance(gold, Scalar) and gold.written.isalpha() and variables(gold.tree) else "value"
 
 
 def _kind_asked(question: str) -> Kind:
-    if re.search(
-        r"(?i)true or false|yes or no|(?:^|\. )(?:is|are|does|do|was|were)\b(?![^?]* or )[^?.]*\?", question
-    ):
-        return "verdict"
-    if re.search(r"(?i)how (?:many|much)|多少", question):
-        return "value"
-    return (
-        "name"
-        if re.search(r"(?i)\bwho\b|\b(?:what|which) (?:colou?r|country|month|day|category)", question)
-        else "any"
-    )
+    return next((kind for kind, pattern in _ASKING.items() if re.search(pattern, question)), "any")
 
 
 def _is_hedge(value: Value) -> bool:
     """Whether it offers alternatives. `x = 1 or x = 2` does not: it lists the roots of an equation."""
-    if isinstance(value, Group) and value.kind == "or":
-        return not (isinstance(value.items[0], Relation) or all(map(interval, value.items)))
+    if isinstance(value, Group) and value.kind in ("or", "to"):
+        return not isinstance(value.items[0], Relation)
     return (
         isinstance(value, Text) and re.search(r"(?i)\bor\b|或|\d ?(?:to|至|到|~) ?\d", value.text) is not None
     )
+
+
+def _allows_alternatives(gold: Value) -> bool:
+    """Whether "2 or 3" or "2 to 3" can be the whole of this answer, as roots or as a span."""
+    return _is_hedge(gold) or (isinstance(gold, Group) and _kind(gold) == "value")
 
 
 def _is_definite(value: Value) -> bool:
@@ -167,9 +179,9 @@ def _is_definite(value: Value) -> bool:
             return all(map(_is_definite, value.items))
     text = value.text
     is_sentence = re.search(
-        r"(?i)\b(?:is|are|was|were|be|because|maybe|perhaps|possibly|probably|either|between|than)\b|^(?:i|not|at least|at most) "
-        r"|[?\\^=]|[.;] \w+ |可能|也许|因为|所以",
+        r"(?i)\b(?:is|are|was|were|be|because|maybe|perhaps|possibly|probably|either|between|than)\b"
+        r"|^(?:i|not|at least|at most) |[?\\^=]|[.;] \w+ |可能|也许|因为|所以",
         text,
     )
-    length = len(re.findall(rf"[{CJK}]{{1,2}}|[^\W{CJK}]+", text))
+    length = len(re.findall(rf"[{CJK}]{{1,2}}|[^\W_{CJK}]+", text))
     return 0 < length <= MAX_WORDS and len(text) <= 80 and not is_sentence

@@ -1,10 +1,10 @@
 """Finds the places where a response says that something is its answer: tags, boxes and phrases."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import zip_longest
 
-from verimill.tools.answers.notation import closing
-from verimill.tools.answers.values import MAX_LENGTH
+from verimill.tools.answers.notation import MAX_LENGTH, closing
 
 MAX_RESPONSE = 1_000_000
 MAX_READ = 30_000
@@ -12,27 +12,39 @@ MAX_CLAIMS = 32
 
 _BOX = re.compile(r"\\(?:boxed|fbox)(?: ?(?=\{)| ([^\s$]+))|<\|begin_of_box\|>([^<]*)<\|end_of_box\|>")
 _CUE = re.compile(
-    r"(?i)\b(?:answer|(?:correct|right|best|closest|final|reasonable|appropriate) (?:option|choice)(?: letter)?)s?"
-    r"(?: (?:to|for) (?:the|this|your|our) (?:\w+ )?(?:question|problem|puzzle))?(?: here| \([^()\n]{1,30}\))?"
+    r"(?i)(?:\b|(?<=_))(?:answer|ans(?=:)|(?:correct|right|best|closest|final|reasonable|appropriate) "
+    r"(?:option|choice|match)(?: letter)?)s?"
+    r"(?: (?:to|for) (?:the|this|your|our) (?:\w+ )?(?:question|problem|puzzle))?(?: here"
+    r"| \([^()\n]{1,30}\))?"
     r"[*\"']{0,3}(?:,? (?:therefore|thus|then),?)?"
-    r"(?: (?:is|are|(?:would|should|must|will) be)\b(?:[*]{0,2} ?:)?| ?[:：=]|(?<=final answer)[*}]{0,2} ?(?=\n))"
+    r"(?: (?:is|are|(?:would|should|must|will) be)\b| ?[:：=]| [-–—] "
+    r"|(?<=final answer)[*}]{0,2} ?(?=\n))"
     r"|\bI(?: would| will|'d|'ll)? (?:choose|select|pick|go with)\b|(?m:^####(?= ?-?\$?[\d,./]+ ?$))"
-    r"|(?:答案|正确的?选项|最终结果)(?:应该?|就)?(?:[是为选][:：]?|[*]{0,2}[:：】])|答[:：]|(?:故|所以|因此|应该?|本题)[,，]?选择?[:：]?"
+    r"|(?:答案|正确的?选项|最终结果)(?:应该?|就)?(?:[是为选]|[*]{0,2}[:：】])|答[:：]"
+    r"|(?:故|所以|因此|应该?|本题)[,，]?选(?!项)择?"
 )
+_GAP = re.compile(r"(?:\*\*(?=[\s:]))?[\s:：]*(?:\*\*(?=\s)\s*)?")
+_AFTERTHOUGHT = re.compile(r"(?i)\s*(?:(?:no|wait|actually|oops|sorry)[,.!]? )+it(?: is|'s| should be) ")
+# "Answer:" may head the whole solution, not its result.
+_HEADS_SOLUTION = re.compile(r"(?i:answer)\W*:\W*(?!Yes|No\b|True|False|Option)[A-Z][a-z]+,?(?: \S+){4}")
 _TRAILING_CUE = re.compile(
-    r"(?i) (?:is|would be) (?:the|my|our) (?:(?:correct|right|best|final) (?:answer|option|choice)|answer)\b(?! ?:)"
+    r"(?i) (?:is|would be) (?:the|my|our) (?:(?:correct|right|best|final) (?:answer|option"
+    r"|choice)|answer)\b(?! ?:)"
     r"|(?:(?<=\b[A-H])|(?<=\b[A-H]\)))(?: is correct\b| ?(?:选项|项)?是?正确)"
 )
 _SUPPOSED = re.compile(
-    r"(?i)\b(?:if|whether|suppose|assume|assuming|wrong|incorrect|format|e\.g\.)[^.,:\n]{0,30}$|如果.{0,4}$"
+    r"(?i)\b(?:if|whether|suppose|assume|assuming|wrong|incorrect|format|e\.g\.)"
+    r"[^.,:\n]{0,30}$|(?:not|n't) (?:think|believe|say)[^.,:\n]{0,12}$|如果.{0,4}$"
 )
 _REVISION = re.compile(
     r"(?i)\b(?:wait|actually|oops|mistakes?|error|correction|corrected|wrong|incorrect|re-?check\w*"
-    r"|re-?calculat\w+|re-?examin\w+|reconsider\w*|re-?evaluat\w+|closest|however)\b|等等|更正|不对|重新"
+    r"|re-?calculat\w+|re-?examin\w+|reconsider\w*|re-?evaluat\w+|closest|however"
+    r"|no(?=[,.]))\b|等等|更正|不对|重新"
 )
 _FINAL = re.compile(r"(?i)final answer|最终答案")
 _SENTENCE_END = re.compile(
-    r"(?<!\b[A-Za-z])(?<!approx)(?<!\bsq)(?<!\bvs)[.!?][*\"]*(?= )|(?<=[ (][A-Za-z])\.(?= [A-Z][a-z]+ )|[。！？\n]"
+    r"(?=[.!?。！？\n])(?:(?<!\b[A-Za-z])(?<!approx)(?<!\bsq)(?<!\bvs)[.!?][*\"]{0,3}(?= )"
+    r"|(?<=\b[A-Za-z])\.(?= [A-Z][a-z]*(?:,| \S+ \S+ \S))|(?<= [A-Za-z])\.(?= [A-Z])|[。！？\n])|(?=【解析)"
 )
 _DISPLAY = re.compile(
     r"\$\$[^$]{1,600}\$\$|\\\[(?:(?!\\\[).){1,600}?\\\]|\\begin\{(\w+)\}(?:(?!\\begin).){1,600}?\\end\{\1\}",
@@ -60,6 +72,7 @@ def visible(response: str) -> str:
     for damaged, whole in _CONTROLS.items():
         text = text.replace(damaged, whole)
     text = re.sub(r"<\|(?:im_end|eot_id|endoftext)\|>|</s>|<end_of_utterance>|```\w*", "", text)
+    text = re.sub(r"(?i)[<\[](/?)(?:(?:final[_ ])?answer|conclusion)[>\]]", r"<\1answer>", text)
     text = re.sub(r" ?\n\s*", "\n", re.sub(r"[^\S\n]+", " ", text))
     # A model that fails to stop invents the next question.
     text = re.split(r"\n(?:Question|Human|User|问题) ?[:：]", text)[0] if _answers_early(text) else text
@@ -72,7 +85,9 @@ def _answers_early(text: str) -> bool:
 
 def tagged(text: str) -> list[str]:
     return [
-        x.strip() for x in re.findall(r"(?is)<answer>((?:(?!<answer>).)*?)</answer>", text) if x.strip(" .")
+        x.strip()
+        for x in re.findall(r"(?s)<answer>((?:(?!</?answer>).)*)(?:</answer>|$)", text)
+        if x.strip(" .")
     ]
 
 
@@ -90,6 +105,11 @@ def sentence_around(text: str, start: int, end: int) -> tuple[str, str]:
     after = text[end : end + MAX_LENGTH + 1]
     stop = _SENTENCE_END.search(after)
     return before, after[: stop.end()] if stop else after
+
+
+def _is_supposed(text: str, position: int) -> bool:
+    """Whether what comes at this position is only supposed, or quoted in order to be denied."""
+    return _SUPPOSED.search(text[max(position - 60, 0) : position]) is not None
 
 
 def boxes(text: str) -> list[Claim]:
@@ -114,22 +134,34 @@ def phrases(text: str) -> list[Claim]:
     """What follows "the answer is" and its kin, or comes before "is the correct answer"."""
     found = []
     cues = list(_CUE.finditer(text))[-MAX_CLAIMS:]
-    for cue, following in zip(cues, [*cues[1:], None], strict=False):
-        start = cue.end() + len(re.match(r"(?:\*\*(?=\s))?[\s:：]*", text[cue.end() : cue.end() + 9])[0])  # type: ignore[index]
-        _, rest = sentence_around(text, start, start)
-        if (
-            following
-            and following.start() < start + len(rest)
-            and not re.search(r"\d|\b[A-H]\b", text[start : following.start()])
-        ):
-            continue
-        if not _SUPPOSED.search(text[max(cue.start() - 40, 0) : cue.start()]) and rest.strip():
-            found.append(Claim(rest.strip(), cue.start(), start + len(rest)))
+    for cue, following in zip_longest(cues, cues[1:]):
+        claim = _after(text, cue)
+        # "Final answer: the answer is 5" is one claim.
+        repeated = following and following.start() < claim.end
+        if repeated:
+            own = text[claim.end - len(claim.text) : following.start()]
+            if not re.search(r"\d|\b[A-H]\b", own):
+                continue
+            own = re.sub(r"(?i)[ ,;]*(?:\b(?:so|and|but|the|final|my) +)*$", "", own)
+            claim = Claim(own, claim.start, claim.end - len(claim.text) + len(own))
+        is_heading = _HEADS_SOLUTION.match(text, cue.start()) and claim.end < len(text)
+        if claim.text and not is_heading and not _is_supposed(text, cue.start()):
+            found.append(claim)
+            if afterthought := _AFTERTHOUGHT.match(text, claim.end):
+                found.append(replace(_after(text, afterthought), start=afterthought.end()))
     for cue in list(_TRAILING_CUE.finditer(text))[-MAX_CLAIMS:]:
         before, _ = sentence_around(text, cue.start(), cue.end())
-        if not _SUPPOSED.search(before):
-            found.append(Claim(before.strip(), cue.start() - len(before), cue.end()))
+        if not _is_supposed(text, cue.start()):
+            subject = before.rsplit("，", 1)[-1].strip()
+            found.append(Claim(subject, cue.start() - len(before), cue.end()))
     return sorted(found, key=lambda claim: claim.start)
+
+
+def _after(text: str, cue: re.Match[str]) -> Claim:
+    gap = _GAP.match(text, cue.end())
+    start = gap.end() if gap else cue.end()
+    _, rest = sentence_around(text, start, start)
+    return Claim(rest.strip(), cue.start(), start + len(rest))
 
 
 def standing(text: str, claims: list[Claim]) -> list[Claim]:

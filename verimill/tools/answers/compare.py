@@ -1,7 +1,7 @@
 """Compares two typed values."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from verimill.tools.answers import algebra, words
@@ -10,8 +10,10 @@ from verimill.tools.answers.units import is_percent, same_unit
 from verimill.tools.answers.values import Group, Relation, Scalar, Text, Value, interval, places, rounds_to
 
 FLOAT_DIGITS = 14
-MAX_STEPS = 2_000
+MAX_STEPS = 5_000
 _ROUNDING = re.compile(r"(?i)\bround|decimal|nearest|significant|保留|精确到")
+_NOUNS = words.keywords("colour color bar slice line curve point shape category segment region side angle")
+_ASKED_NOUN = re.compile(r"(?i)\b(?:which|what) (?:(?:type|kind) of )?(?!is\b)([a-z]{3,})")
 _ORDER = re.compile(
     r"(?i)\border|sequence|respectively|arrange|\b(?:sort|rank)|coordinates|顺序|依次|排列|分别"
 )
@@ -37,7 +39,7 @@ class Comparison:
             case Scalar(), Scalar():
                 return self._scalars(a, b)
             case Text(), Text():
-                return _texts(a.text, b.text)
+                return self._texts(a.text, b.text)
             case Relation(), Relation():
                 return self._relations(a, b)
             case Relation(name=name), _ if name:
@@ -47,16 +49,31 @@ class Comparison:
             case Group(), Group():
                 return self._groups(a, b)
             case (Relation(), Group()) | (Group(), Relation()):
-                first, second = interval(a), interval(b)
-                return first is not None and second is not None and self._groups(first, second)
+                first, second = interval(a) or a, interval(b) or b
+                return isinstance(first, Group) and isinstance(second, Group) and self._groups(first, second)
         first_tree, second_tree = _as_expression(a), _as_expression(b)
         if first_tree is None or second_tree is None:
-            return _is_letter(a, b) or _is_letter(b, a)
+            return (
+                isinstance(a, Scalar | Text)
+                and isinstance(b, Scalar | Text)
+                and self._texts(_written(a), _written(b))
+            )
         return algebra.identical(first_tree, second_tree)
+
+    def _texts(self, a: str, b: str) -> bool:
+        if words.truth(a) is not None or words.truth(b) is not None:
+            return words.truth(a) == words.truth(b)
+        if re.search(r"[\\^=<≤+]", a + b):
+            return re.sub(r"[ {}]", "", a) == re.sub(r"[ {}]", "", b)
+        short, long = sorted((words.keywords(words.with_digits(text)) for text in (a, b)), key=len)
+        # "The blue bar" is "blue", and so is "the blue car" where the question is "Which car ...".
+        nouns = _NOUNS + words.keywords(" ".join(_ASKED_NOUN.findall(self.question)))
+        bare = [long, long[long[0] in nouns :], long[:-1] if long[-1] in nouns else long] if short else []
+        return short in bare
 
     def _scalars(self, a: Scalar, b: Scalar) -> bool:
         if not same_unit(a.unit, b.unit):
-            return False
+            return _as_products(a, b)
         factors = [Fraction(words.SCALES.get(b.scale, 1), words.SCALES.get(a.scale, 1))]
         if not (a.scale and b.scale) and (a.scale or b.scale) in self.question.lower():
             factors.append(Fraction(1))
@@ -64,11 +81,7 @@ class Comparison:
             factors.append(Fraction(100) if is_percent(a.unit) else Fraction(1, 100))
         if any(self._numbers(a, b, factor) for factor in set(factors)):
             return True
-        # The letter in `2m` may be a variable after all.
-        if bool(a.unit) != bool(b.unit) and len(a.unit + b.unit) <= 2:
-            first, second = parse(a.written + a.unit), parse(b.written + b.unit)
-            return (a.unit + b.unit).isalpha() and bool(first and second and algebra.identical(first, second))
-        return False
+        return _as_products(a, b)
 
     def _numbers(self, a: Scalar, b: Scalar, factor: Fraction) -> bool:
         """Whether `a` is `b` times the factor."""
@@ -92,10 +105,9 @@ class Comparison:
     def _relations(self, a: Relation, b: Relation) -> bool:
         if a.sign != b.sign:
             return False
-        if _same_name(a, b) or self.equal(a.left, b.left):
-            if self.equal(a.right, b.right):
-                return True
-        elif a.sign in "=≠" and self.equal(a.left, b.right) and self.equal(a.right, b.left):
+        if (_same_name(a, b) or self.equal(a.left, b.left)) and self.equal(a.right, b.right):
+            return True
+        if a.sign in "=≠" and self.equal(a.left, b.right) and self.equal(a.right, b.left):
             return True
         first, second = _difference(a), _difference(b)
         if first is None or second is None:
@@ -108,10 +120,19 @@ class Comparison:
             return _clocks(a, b)
         if kinds <= {"ratio", "clock"}:
             return _ratios(a, b)
-        if "chain" in kinds and len(kinds) == 2 and (first := interval(a)) and (second := interval(b)):
+        if kinds <= {"range", "to"}:
+            return self._in_order(a.items, b.items)
+        if (
+            kinds & {"chain", "list"}
+            and len(kinds) == 2
+            and (first := interval(a))
+            and (second := interval(b))
+        ):
             return self._groups(first, second)
         if "matrix" in kinds and len(kinds) == 2:
             return kinds <= {"matrix", "()", "[]", "list"} and self._in_order(_vector(a), _vector(b))
+        if "or" in kinds and len(kinds) == 2 and (_has_names(a) or _has_names(b)):
+            return False
         if kinds <= {"list", "or", "{}"} or kinds == {"union"}:
             if kinds == {"{}"}:
                 return self._covers(a, b) and all(any(self.equal(x, y) for x in a.items) for y in b.items)
@@ -119,7 +140,7 @@ class Comparison:
             ordered = _has_names(a) != _has_names(b) or (kinds == {"list"} and _ORDER.search(self.question))
             if ordered and not (_has_names(a) and _has_names(b)):
                 return self._in_order(a.items, b.items)
-            return self._in_any_order(a.items, b.items)
+            return self._in_any_order(_roots(a), _roots(b))
         if "list" in kinds and kinds <= {"list", "()", "[]"}:
             return self._in_order(_by_name(a), _by_name(b))
         # Three or more items cannot be an interval, so their brackets mean nothing.
@@ -151,17 +172,16 @@ def _precise(number: Scalar) -> bool:
     return places(number) >= 2 and _digits(number) >= 3
 
 
-def _texts(a: str, b: str) -> bool:
-    if words.truth(a) is not None:
-        return words.truth(a) == words.truth(b)
-    if re.search(r"[\\^=<≤+]", a + b):
-        return re.sub(r"[ {}]", "", a) == re.sub(r"[ {}]", "", b)
-    first, second = (words.keywords(words.with_digits(text)) for text in (a, b))
-    return first == second != []
+def _as_products(a: Scalar, b: Scalar) -> bool:
+    """The letters in `2m` or `2mg` may be variables after all."""
+    if not re.fullmatch("[a-zA-Z ]{1,5}", a.unit + b.unit) or a.scale or b.scale:
+        return False
+    first, second = parse(a.written + a.unit), parse(b.written + b.unit)
+    return first is not None and second is not None and algebra.identical(first, second)
 
 
-def _is_letter(a: Value, b: Value) -> bool:
-    return isinstance(a, Scalar) and isinstance(b, Text) and _texts(f"{a.written} {a.unit}", b.text)
+def _written(value: Scalar | Text) -> str:
+    return value.text if isinstance(value, Text) else f"{value.written} {value.scale} {value.unit}".strip()
 
 
 def _as_expression(value: Value) -> Expression | None:
@@ -182,7 +202,9 @@ def _describes(relation: Relation) -> bool:
     written = left.written if isinstance(left, Scalar) else left.text if isinstance(left, Text) else "0"
     right = relation.right
     constant = not isinstance(right, Scalar) or not variables(right.tree)
-    return constant and not re.search(r"\d", re.sub(r"(?:_\{?|∠|\\angle )\d+", "", written))
+    return constant and not re.search(
+        r"\d", re.sub(r"(?:_\{?|∠|\\angle |(?:sin|cos|tan) ?\(?)\d+", "", written)
+    )
 
 
 def _same_name(a: Relation, b: Relation) -> bool:
@@ -210,6 +232,20 @@ def _names(group: Group) -> list[str]:
 def _has_names(group: Group) -> bool:
     """Whether the items belong to different unknowns; `x_1` and `x_2` are roots of one."""
     return len({re.sub(r"_?\d$", "", name) for name in _names(group)}) > 1
+
+
+def _roots(group: Group) -> tuple[Value, ...]:
+    """The items, without the numbering of `x_1 = 2, x_2 = 3`."""
+    return (
+        tuple(
+            replace(x, name=x.name[0])
+            if isinstance(x, Relation) and re.fullmatch(r"[a-z]_?[12]", x.name)
+            else x
+            for x in group.items
+        )
+        if len(group.items) == 2
+        else group.items
+    )
 
 
 def _by_name(group: Group) -> tuple[Value, ...]:

@@ -60,6 +60,8 @@ _SPELLING = rules(
     (r"\\(?:times|cdot|ast)|[×·]|(?<=\d) x (?=\d)|(?<=\d)x(?=10\^)", "*"),
     (r"\\div|÷", "/"),
     (r"\*\*", "^"),
+    (r" squared\b", "^2"),
+    (r" cubed\b", "^3"),
     (r"(?<![\d.])(\d+)\.(\d*) ?\\(?:overline|bar|dot) ?\{?(\d+)\}?", _repeating),
     (r"\\(frac|binom) ?(\d) ?(\d)?", lambda m: f"\\{m[1]}{{{m[2]}}}" + (f"{{{m[3]}}}" if m[3] else "")),
     (r"(\\frac ?\{[^{}]*\}) ?(\d)", r"\1{\2}"),
@@ -84,7 +86,11 @@ _SPELLING = rules(
     (r"\\([{}])", r"\1"),
 )
 # Letters that spell a word are not a product of variables.
-_WORD = re.compile(r"[a-zA-Z]{5}|[a-zA-Z]{3} [a-zA-Z]{2}|\b(?:or|and|not|is|to|of|if)\b")
+_WORD = re.compile(
+    rf"[a-zA-Z]{{5}}|[a-zA-Z]{{3}} [a-zA-Z]{{2}}|{FUNCTIONS}"
+    r"|\b(?:or|and|not|is|to|of|if|so|we|it|the|but|are|for|get)\b"
+)
+_CALLS = re.compile(rf"_\{{[^{{}}]*\}}|(?:(?:{FUNCTIONS})[xyzabnABC]?){{1,4}}(?![a-zA-Z])")
 
 
 class _Builder:
@@ -165,7 +171,7 @@ def parse(text: str) -> Expression | None:
     if re.fullmatch("[a-zA-Z]", text):
         return text
     text = spell(text)
-    if _WORD.search(re.sub(rf"_\{{[^{{}}]*\}}|{FUNCTIONS}", "*", text)) or "!!" in text:
+    if _WORD.search(_CALLS.sub("*", text)) or "!!" in text:
         return None
     from lark import LarkError
 

@@ -8,9 +8,10 @@ from typing import Literal
 from verimill.tools.answers import claims, options, prose, words
 from verimill.tools.answers.claims import Claim
 from verimill.tools.answers.compare import Comparison
-from verimill.tools.answers.notation import tidy, trim
+from verimill.tools.answers.notation import MAX_LENGTH, tidy, trim
 from verimill.tools.answers.prose import HEDGE
-from verimill.tools.answers.values import MAX_LENGTH, Group, Relation, Scalar, Text, Value, read
+from verimill.tools.answers.reading import read
+from verimill.tools.answers.values import Group, Relation, Scalar, Text, Value
 
 Kind = Literal["value", "verdict", "name", "any"]
 
@@ -22,10 +23,15 @@ _COURTESY = re.compile(
     r"(?i)\b(?:hope (?:this|that|it)|let me know|anything else|feel free|happy to help)|^sure\b[^\d]*$|希望"
 )
 _OPTION_LINE = re.compile(r"(?m)^[-* ]*(?:Option )?\(?([A-Za-z])[).:].*$")
+_TICK = re.compile(r"(?i)(?:[-:(]|is|✓) ?correct\W*$|[✓✔✅]\W*$|[，,：:（]正确\W*$")
 _SECOND_THOUGHT = re.compile(r"(?i)^\W*(?:or\b|或)")
 _RETRACTION = re.compile(
-    r"(?i)\b(?:that|this|which|it)(?: answer)?(?: is|'s| was) (?:wrong|incorrect|not (?:right|correct))\W*$|just kidding"
+    r"(?i)^\W*(?:but |no, )?(?:that|this|which|it)(?: answer)?(?: is|'s| was) "
+    r"(?:wrong|incorrect|not (?:right|correct))$|just kidding"
 )
+_STEP_NUMBER = re.compile(r"(?m)^\d\d?[.)] ")
+_LISTS = re.compile(r".*\b[Tt]here (?:are|is) .*:$")
+_LABEL = re.compile(r"(?:.* is )?((?!Step|About|Only|Just|Around|Approx)[A-Z][a-z]{2,} \d+)")
 _JSON_FIELD = re.compile(r"""["'](\w+)["'] ?: ?("[^"]*"|'[^']*'|\[[^{}:]*\]|[^,{}\n]+)""")
 
 
@@ -40,8 +46,8 @@ class Extractor:
     def answer(self, response: str) -> str | None:
         text = claims.visible(response)
         if tags := claims.tagged(text):
-            return self._agreed([self._find(tag) for tag in tags[-claims.MAX_CLAIMS :]]) or None
-        return self._find(text) or None
+            return self._agreed([self._find(tag) for tag in tags[-claims.MAX_CLAIMS :]])
+        return self._find(text)
 
     def _find(self, text: str) -> str | None:
         if re.fullmatch(r"-?\d{1,99}(?:\.\d{1,99})?", text) and not self.choices:
@@ -55,9 +61,14 @@ class Extractor:
         if boxes and (found := self._from_boxes(text, boxes, phrases)) is not None:
             return found
         stated = {claim: found for claim in phrases if (found := self._claimed(claim.text)) is not None}
+        if self.kind == "any" and any(x and not isinstance(read(x), Text) for x in stated.values()):
+            # Beside "the answer is 5", "the answer is an integer" is a remark.
+            stated = {claim: x for claim, x in stated.items() if not re.match("an? |the |in ", x)}
         if stated:
             last = claims.standing(text, list(stated))
             found = self._agreed([stated[claim] for claim in last if stated[claim] or claim == last[-1]])
+            if found and self._heads_list(text, last[-1]):
+                return HEDGE
             return found and self._unless_doubted(found, text[last[-1].end :])
         return self._from_prose(text)
 
@@ -65,29 +76,34 @@ class Extractor:
         boxes = claims.standing(text, boxes)
         last = boxes[-1]
         before, after = map(tidy, claims.sentence_around(text, last.start, last.end))
-        if prose.DENIED.search(before) or prose.REJECTED.match(after) or not last.text:
+        if prose.DENIED.search(before[-80:]) or prose.REJECTED.match(after) or not last.text:
             return HEDGE
-        contents = [self._boxed(box.text) for box in boxes]
-        later = [self._claimed(claim.text) for claim in phrases if claim.start >= last.end]
+        answers = [self._boxed(box.text) for box in boxes]
         if self.choices:
-            found = self._agreed([x for x in contents + later if x is not None])
-            if found is None:
-                return HEDGE
-        elif (found := self._agreed(contents)) == HEDGE and all(contents):
-            # Different boxes are the parts of one answer, so they match only a gold answer with those parts.
-            joint = " or " if self.kind == "any" and not all("=" in x for x in contents if x) else ", "
-            return joint.join(dict.fromkeys(filter(None, contents)))
-        elif found and later and later[-1] and not isinstance(read(later[-1]), Text):
-            revised = claims.standing(text, [last, phrases[-1]])[0] != last
-            found = later[-1] if revised else self._agreed([found, later[-1]])
-        if found and (rival := re.search(r"(?:\bor|或者?)[ (]*([^ ]+) ?$", before)):
+            # A box that names no option may hold a step on the way, but only before one that does.
+            answers = [x for x in answers[:-1] if x] + answers[-1:] if len(answers) < 3 else answers
+        found = self._agreed(answers) if answers[-1] is not None else None
+        if found == HEDGE and all(answers) and not self.choices:
+            return _as_parts([x for x in answers if x])
+        later = [claim for claim in phrases if claim.start >= last.end][-1:]
+        restated = self._claimed(later[0].text) if later else None
+        if restated and (self.choices or not isinstance(read(restated), Text)):
+            if found is None or claims.standing(text, [last, *later]) == later:
+                return self._unless_doubted(restated, text[later[0].end :])
+            found = self._agreed([found, restated])
+        if found and (rival := re.search(r"([^ ]+?),? ?(?:\bor|或者?)$", before[-80:])):
             found = self._agreed([found, self._short(trim(rival[1])) or found])
-        if found and (rival := re.search(r"([^ ]+),? ?(?:\bor|或者?)$", before)):
-            found = self._agreed([found, self._short(trim(rival[1])) or found])
-        if found and not self.choices and (unit := re.match(r"[%°]|[a-zA-Z]{1,3}(?:\^\S+)?(?=\.?$)", after)):
-            value = read(f"{found} {unit[0]}")
-            found = f"{found} {unit[0]}" if isinstance(value, Scalar) and value.unit else found
-        return found and self._unless_doubted(found, text[last.end :])
+        if found and not self.choices:
+            found = _continued(found, trim(after))
+        return self._unless_doubted(found, text[last.end :]) if found else HEDGE
+
+    def _heads_list(self, text: str, claim: Claim) -> bool:
+        """Whether the claim is only the first line of several, as in a copy of the options."""
+        if "\n" not in text[claim.start : claim.end - 1] or text[claim.end - 1] != "\n":
+            return False
+        following = trim(tidy(text[claim.end : claim.end + MAX_LENGTH].partition("\n")[0]))
+        rival = self._bare(following) if self.kind != "name" else None
+        return bool(rival) and not self._agreed([self._claimed(claim.text), rival])
 
     def _boxed(self, content: str) -> str | None:
         text = trim(tidy(content))
@@ -117,34 +133,34 @@ class Extractor:
         if self.choices:
             return options.named_option(text, self.choices)
         value = read(text)
+        if prose.PREAMBLE.match(text):
+            return None
         if isinstance(value, Text):
-            return text if words.truth(text) is not None else None
+            is_code = self.kind != "verdict" and re.fullmatch(
+                r"[A-Z]{2,9}|[A-Z]\w*\d\w*|\d+[-/]\d+[-/]\d+", text
+            )
+            return text if is_code or words.truth(text) is not None else None
         return text if self.kind != "verdict" and _is_mathematics(value) else None
 
     def _sentence(self, text: str, claimed: bool = False) -> str | None:
-        if (
-            words.refuses(prose.main_clause(text))
-            and not self.choices
-            or prose.DOUBT.search(prose.main_clause(text))
-        ):
+        clause = prose.main_clause(text)
+        if re.search(r"(?i)\b(?:wrong|incorrect|mistake) to (?:say|think|conclude)", clause):
+            return HEDGE
+        if prose.DOUBT.search(clause) or (not self.choices and words.refuses(clause)):
             return HEDGE
         if self.choices:
             letter = options.stated_letter(text, self.choices)
             return options.stated_text(text, self.choices, self.question) if letter is None else letter
-        found = None
-        if self.kind in ("verdict", "any"):
-            found = prose.stated_verdict(text)
-        if self.kind == "any" and found is None and re.fullmatch(r"[A-Z][a-z]+ \d+", text):
-            return text
+        found = prose.stated_verdict(text) if self.kind in ("verdict", "any") else None
+        if found is None and self.kind == "any" and (label := _LABEL.fullmatch(clause)):
+            found = label[1]
         if found is None and self.kind in ("value", "any"):
-            found = prose.stated_value(text, self.question)
+            found = prose.stated_value(f"is {text}" if claimed else text, self.question)
         if found is None and self.kind in ("name", "any"):
-            if claimed and len(text.split()) <= 8 and not re.search(r"\b(?:is|are)\b", text):
-                return trim(prose.main_clause(text)) or None
-            found = prose.stated_name(text, self.question)
-        if found and prose.DOUBT.search(text):
-            return self._unless_doubted(found, text[prose.DOUBT.search(text).start() :])  # type: ignore[union-attr]
-        return found
+            is_phrase = claimed and len(clause.split()) <= 8 and not re.search(r"\b(?:is|are)\b", clause)
+            found = trim(clause) or None if is_phrase else prose.stated_name(text, self.question)
+        doubt = prose.DOUBT.search(text)
+        return self._unless_doubted(found, text[doubt.start() :]) if found and doubt else found
 
     def _from_prose(self, text: str) -> str | None:
         """The answer of a response that marks none: a line of its own, or its conclusion, or its opening."""
@@ -155,17 +171,17 @@ class Extractor:
         ):
             return found
         if self.choices and len(set(_OPTION_LINE.findall(text))) > 1:
-            text = _OPTION_LINE.sub("", text)
+            ticked = [line[1].upper() for line in _OPTION_LINE.finditer(text) if _TICK.search(line[0])]
+            text = "\n".join([_OPTION_LINE.sub("", text), *ticked])
+        text = _STEP_NUMBER.sub("", text) if len(_STEP_NUMBER.findall(text)) > 1 else text
         raw = [x for x in claims.sentences(text) if len(x) <= MAX_LENGTH and not _COURTESY.search(x)]
         raw = [x for x in raw if not x.rstrip('*"').endswith(("?", "？"))]
         if len(raw) > MAX_SENTENCES:
             raw = raw[:2] + raw[2 - MAX_SENTENCES :]
-        lines = [
-            trim(tidy(re.sub(r"^(?:[-*•] |\d\d?[.)] (?=\D))", "", x) if len(raw) > 1 else x)) for x in raw
-        ]
+        lines = [trim(tidy(re.sub(r"^[-*•] ", "", x) if len(raw) > 1 else x)) for x in raw]
         if not lines:
             return None
-        bare = [self._short(line) if not re.search("[=≈]", line) else None for line in lines]
+        bare = [self._bare(line) for line in lines]
         if len(lines) > 1 and bare[-1] and bare[-2]:
             return self._agreed([x for x in bare if x])
         for index in self._by_promise(raw, lines, bare):
@@ -175,6 +191,13 @@ class Extractor:
         verdicts = {prose.implied_verdict(line, self.question) for line in lines} - {None}
         verdict = verdicts.pop() if len(verdicts) == 1 else None
         return verdict and self._short(verdict)
+
+    def _bare(self, line: str) -> str | None:
+        """The line, if it is an answer and nothing else."""
+        line = re.sub(r"^It(?: is|'s) ", "", line)
+        if self.kind == "name" and line.isalpha() and line.isascii():
+            return line
+        return None if re.search("[=≈]", line) else self._short(line)
 
     def _by_promise(self, raw: list[str], lines: list[str], bare: list[str | None]) -> list[int]:
         """The sentences that may hold the answer, the likeliest first."""
@@ -186,11 +209,16 @@ class Extractor:
         order = [last] if bare[last] is not None else []
         if bare[0] is not None or prose.stated_verdict(lines[0]) is not None:
             order.append(0)
-        order += concluding[:1] + opening + ([0] if shared[0] > max(shared[last], 0.4) else [])
+        listing = [
+            i for i in range(last) if _LISTS.match(raw[i]) and all(x[0] in "-*•" for x in raw[i + 1 :])
+        ]
+        order += concluding[:1] + listing + opening + ([0] if shared[0] > max(shared[last], 0.4) else [])
         return list(dict.fromkeys([*order, last, *concluding, max(last - 1, 0), 0]))
 
     def _emphasised(self, raw: str, line: str) -> str | None:
         """A sentence's answer. Bold type settles which of several values it is."""
+        if words.opposes(prose.main_clause(line), self.question):
+            return None
         found = self._sentence(line)
         bold = re.findall(r"\*\*([^*]+)\*\*", raw)
         if found != HEDGE and len(bold) == 1 and not re.search(rf"\bor\b|或|{words.NEGATION}", line):
@@ -204,7 +232,9 @@ class Extractor:
             text = trim(tidy(sentence))
             if _RETRACTION.search(text):
                 return HEDGE
-            doubt = _SECOND_THOUGHT.search(text.lstrip("(, ")) or prose.DOUBT.search(text)
+            doubt = _SECOND_THOUGHT.search(text) or prose.DOUBT.search(text)
+            if words.truth(found) is not None:
+                doubt = doubt or re.match(r"(?i)but|however", text)
             if doubt and len(rest := doubt.string[doubt.end() :]) < 40:
                 rest = trim(prose.DOUBT.sub("", rest).strip(" )?"))
                 rival = self._short(rest) or self._sentence(rest if self.kind != "any" else f"is {rest}")
@@ -227,11 +257,25 @@ class Extractor:
         return first if agree else HEDGE
 
 
+def _as_parts(answers: list[str]) -> str:
+    """Different boxes are alternatives, which match only a gold answer that lists just those."""
+    return (", " if all("=" in x for x in answers) else " or ").join(dict.fromkeys(answers))
+
+
+def _continued(boxed: str, after: str) -> str:
+    """A box together with the unit or the factor that was left outside it."""
+    whole = f"{boxed} {after}"
+    value = read(whole) if after and len(after.split()) < 3 and after[0] not in "-(" else None
+    return whole if isinstance(value, Scalar) and (value.unit or after[0] in "\\√π") else boxed
+
+
 def _is_mathematics(value: Value) -> bool:
     """Whether a value is more than prose that happens to hold commas or an equals sign."""
     match value:
-        case Group(kind="list" | "or"):
+        case Group(kind="list" | "or" | "chain"):
             return all(map(_is_mathematics, value.items))
         case Relation(left=Text(text)):
-            return text.count(" ") < 3 and _is_mathematics(value.right)
+            return bool(value.name) and text.count(" ") < 3 and _is_mathematics(value.right)
+        case Relation():
+            return _is_mathematics(value.right)
     return not isinstance(value, Text)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 from verimill.tools.answers.notation import CJK
 
@@ -9,7 +10,8 @@ MAX_QUESTION = 20_000
 _LETTER = "[A-Za-zＡ-Ｚ]"
 _LABEL = re.compile(
     rf"(?:(?<![A-Za-z\\_^'])[(（\[] ?(?P<enclosed>{_LETTER}) ?[)）\]][.:：]?"
-    rf"|(?:(?<![^\s,;:?，；：。？、)）{CJK}])|(?<=\d)(?=[B-H][.．、]))(?P<bare>{_LETTER})(?P<mark>[.．、:：)）]))"
+    rf"|(?:(?<![^\s,;:?，；：。？、)）{CJK}])|(?<=[\d°])(?=[B-H][.．、]))"
+    rf"(?P<bare>{_LETTER})(?P<mark>[.．、:：)）]))"
 )
 _HEADING = re.compile(
     r"(?i)(?:\b(?:answer |possible |the )?(?:choices?|options?)(?: are)? ?[:：]"
@@ -17,8 +19,11 @@ _HEADING = re.compile(
 )
 _TASK = re.compile(
     r"(?i)(?:find|what|how|why|which|calculate|compute|determine|show|prove|explain|write|solve|evaluate"
-    r"|sketch|draw|state|give|describe|estimate|identify|hence|simplify|express) .* |求|证明|计算|写出|.*[?？]$"
+    r"|sketch|draw|state|give|describe|estimate|identify|hence|simplify|express) .* |求|证明"
+    r"|计算|写出|.*[?？]$"
 )
+_SEPARATOR = re.compile(r"(?:\\q?quad|,? or|\n ?[*-]|[,;，；、。])$")
+_STYLED = re.compile(r"\\(?:textbf|text|mathrm) ?\{ ?(\([A-E]\)) ?\\? ?\}(?:\\ )?|\*\*(\(?[A-H][.)])\*\*")
 _INSTRUCTION = re.compile(r"(?i)\n\s*\n|\n(?=[^\W\d]|<image)|(?<=\s)(?:please |answer with|answer:|hint:|请)")
 
 
@@ -26,11 +31,7 @@ def split_options(question: str) -> tuple[str, list[str]]:
     """The stem of a question and the option texts written inside it; `(question, [])` if there are none."""
     if len(question) <= MAX_QUESTION:
         # LaTeX sets labels as `\textbf{(A) }`, with `\qquad` between the options.
-        text = re.sub(
-            r"\\(?:textbf|text|mathrm) ?\{ ?(\([A-E]\)) ?\\? ?\}(?:\\ )?|\*\*(\(?[A-H][.)])\*\*",
-            r" \1\2 ",
-            question,
-        )
+        text = _STYLED.sub(r" \1\2 ", question)
         for labels in reversed(_runs(text)):
             if found := _options(text, labels):
                 return found
@@ -49,8 +50,8 @@ def _runs(text: str) -> list[list[re.Match[str]]]:
         if run and position < len(run) and _starts_line(run[-1]) and not _starts_line(label):
             continue
         if position == 0:
-            runs.append(current.setdefault(style, []) if not run else [])
-            current[style] = run = runs[-1]
+            run = current[style] = []
+            runs.append(run)
         if position == len(run) and (not run or _starts_line(label) or not _one_per_line(run, label)):
             run.append(label)
     return sorted((run for run in runs if len(run) > 1), key=lambda run: run[-1].end())[-8:]
@@ -68,26 +69,20 @@ def _one_per_line(run: list[re.Match[str]], label: re.Match[str]) -> bool:
 
 def _options(text: str, labels: list[re.Match[str]]) -> tuple[str, list[str]] | None:
     stem = text[: labels[0].start()].rstrip(" \t\r\n*-")
-    texts = [text[a.end() : b.start()] for a, b in zip(labels, labels[1:], strict=False)]
-    texts.append(_INSTRUCTION.split(text[labels[-1].end() :].strip(), maxsplit=1)[0])
-    options = [re.sub(r"(?:\\q?quad|,? or|\n *[*-]|[,;，；、。])$", "", x.strip()).strip() for x in texts]
-    if not all(options) or any(x in ("and", "和", "与") for x in options):
+    last, *after = _INSTRUCTION.split(text[labels[-1].end() :].strip(), maxsplit=1)
+    texts = [*(text[a.end() : b.start()] for a, b in pairwise(labels)), last]
+    options = [_SEPARATOR.sub("", x.strip()).strip() for x in texts]
+    if not all(options) or any(x in ("and", "和", "与") or x.startswith("= ") for x in options):
         return None
     if heading := _HEADING.search(stem[-40:]):
         return stem[: -len(heading[0])].rstrip(), options
-    if any(_TASK.match(option) for option in options):
+    # Labels also number the parts of a question, or name the data that it then asks about.
+    is_data = not re.search("[?？]", stem) and any(_TASK.match(x.strip()) for x in after)
+    if is_data or any(_TASK.match(option) for option in options):
         return None
     on_lines = all(map(_starts_line, labels[1:]))
-    asked = re.search(r"(?:[?？:：。=_>]|[(（]\s*[)）])[\s.$]*$", stem[-40:]) is not None
     if not labels[0][0].isupper():
-        # Lower-case labels more often number the parts of a question.
-        asked = asked and stem[-1] in "?？" or on_lines and "?" in stem
-        return (stem, options) if asked else None
-    lengths = [len(option) for option in options]
-    runs_on = lengths[-1] > 3 * max(lengths[:-1]) + 20
-    if on_lines:
-        follows = text[labels[-1].end() :].strip()[len(texts[-1]) :]
-        is_data = re.search("[?？]", follows) and not asked or re.search("[?？]", follows) and "?" not in stem
-        return None if is_data else (stem, options)
-    in_prose = labels[0]["mark"] in ("、", ".", ")", ":") and len(labels) < 3
-    return (stem, options) if not runs_on and (asked or (len(labels) > 2 and not in_prose)) else None
+        return (stem, options) if stem.endswith(("?", "？")) or (on_lines and "?" in stem) else None
+    asked = re.search(r"(?:[?？:：。=_>]|[(（]\s*[)）])[\s.$]*$", stem[-40:]) is not None
+    runs_on = len(last) > 3 * max(map(len, options[:-1])) + 20
+    return (stem, options) if on_lines or (not runs_on and (asked or len(labels) > 2)) else None

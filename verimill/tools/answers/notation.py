@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 Rules = list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]]
 
+MAX_LENGTH = 1_000
 OPENING, CLOSING = "([{", ")]}"
 CJK = "\u4e00-\u9fff"
 
@@ -38,7 +39,9 @@ _LAYOUT = rules(
     (r"\\(?:begin|end)\{(?:equation|align|aligned|gather)\*?\}|&(?= ?=)|\\(?:rm|bf)\b", ""),
     (r"(?<=\d)\\[, ](?=\d{3}\b)", ""),
     (r"(?<!\\)\\(?:[,;: ]|q?quad\b)|(?<!\d)~|~(?!\d)", " "),
+    (r"\\(?:text)?color ?\{\w+\}|\\(?:[lL]arge|[hH]uge|small)\b", ""),
     (r"\\[dtc]frac", r"\\frac"),
+    (r"\{([^{}]+)\\over\b([^{}]+)\}", r"\\frac{\1}{\2}"),
     (r"\{,\}", ","),
     (r"\\%", "%"),
     (r"\^ ?\{ ?(?:\\circ|°|o) ?\}|\^ ?(?:\\circ|°)|\\(?:text)?degree\b|(?<=\d)\\circ\b", "°"),
@@ -53,7 +56,8 @@ _WRAPPER = re.compile(
     r"\\(?:text(?:bf|it|rm|normal)?|math(?:rm|bf|it|sf)|mbox|operatorname|boldsymbol|underline|boxed|fbox)"
     r" ?\{((?:[^{}]|\{[^{}]*\})*)\}"
 )
-_STARS = re.compile(r"(?<![\w)])\*+(?=[^\s*])|(?<=[^\s*])\*+(?![\w(\\√-])(?! [\d(])|\b__|__\b")
+_BOLD = re.compile(r"(?<![\w)])\*\*(\S[^*]*)\*\*|\*\*(?![\d( -])([^*]+)\*\*")
+_STARS = re.compile(r"(?<![\w)}*])\*+(?=[^\s*\d(])|(?<=[^\s*])\*+(?![\w(\\√*-])(?! [\w(])|^\*+|\b__|__\b")
 
 
 def tidy(text: str) -> str:
@@ -72,17 +76,16 @@ def tidy(text: str) -> str:
         for _ in range(3):
             text = _WRAPPER.sub(r" \1", text)
     if "*" in text or "__" in text:
-        text = _STARS.sub(
-            "", re.sub(r"\*\*(?![\d( -])([^*]+)\*\*|(?<![\w)])\*\*(\S[^*]*)\*\*", r"\1\2", text)
-        )
+        text = _STARS.sub("", _BOLD.sub(r"\1\2", text).replace(":** ", ": "))
     return " ".join(text.split())
 
 
 def trim(text: str) -> str:
     """Drops the quotes, closing punctuation and unpaired braces around an answer."""
+    quoted = text.lstrip(' "').startswith("'")
     while True:
         short = text.lstrip(" \"':,;=≈").rstrip(' ".,;:')
-        if short.endswith("'") and text.lstrip(' "').startswith("'"):
+        if short.endswith("'") and quoted:
             short = short[:-1]
         if short.endswith("!") and re.search(r"[^\W\d]{2}!+$", short):
             short = short.rstrip("!")

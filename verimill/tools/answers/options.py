@@ -6,22 +6,25 @@ from string import ascii_uppercase
 
 from verimill.tools.answers import prose, words
 from verimill.tools.answers.compare import Comparison
-from verimill.tools.answers.notation import tidy, trim
+from verimill.tools.answers.notation import MAX_LENGTH, tidy, trim
 from verimill.tools.answers.prose import HEDGE
-from verimill.tools.answers.values import MAX_LENGTH, Scalar, Text, read
+from verimill.tools.answers.reading import read
+from verimill.tools.answers.values import Scalar, Text
 
 _LABELLED = re.compile(
     r"(?:(?i:option|choice|letter) |选项? ?)?"
-    r"(?:[(\[{] ?([A-Za-z]) ?[)\]}]|([A-Za-z])(?=$|[.):]|选项|项| [-(]| \d|, (?![A-Z]\b)))(?:[.):,]| -(?= )|选项|项)* ?(.*)"
+    r"(?:[(\[{] ?([A-Za-z]) ?[)\]}]|([A-Za-z])(?=$|[.):]|选项|项| [-(]| \d|, (?![A-Z]\b)))"
+    r"(?:[.):,]| -(?= )|选项|项)* ?(.*)"
 )
 _MENTION = re.compile(
-    r"(?<![\w)}])\( ?([A-Za-z]) ?\)|(?<=[\u4e00-\u9fff])\(([A-Z])\)"
-    r"|(?:\b(?i:options?|choices?|letter) |选项? ?)([A-Z])(?![A-Za-z])"
-    r"|(?:^|(?<=\bis )|(?<=\bbe )|(?<=\bso )|(?<=[:,] )|(?<=[是为:])|(?<=it's )|(?<=It's )|(?<=Thus )|(?<=So )|(?<=Hence ))"
-    r"([A-Z])(?=$|[.,;)!]|选项| \(| (?:or|and|because|since|as|which)\b|[或和/])"
+    r"(?<![A-Za-z\d)}])\( ?([A-Za-z]) ?\)|(?:\b(?i:options?|choices?|letter) |选项? ?)([A-Z])(?![A-Za-z])"
+    r"|(?:^|[:,] |[是为:]|\b(?i:is|be|so|it's|thus|hence|therefore|us|to|choose|pick|select) )(?P<bare>[A-Z])"
+    r"(?=$|[.,;)!]|选项| \(| (?:or|and|because|since|as|which)\b|[或和/])"
 )
 _ANOTHER = re.compile(
-    r"(?i:\b(?:or|and|maybe|possibly|perhaps|also be)|[,/&或和]) ?(?:option )?\(?([A-Z])(?![\w'])(?! [a-z=])|\bor \(?([a-z])\)?$"
+    r"(?i:\b(?:or|and|maybe|possibly|perhaps|also be)|[,;/&|或和]) ?(?:option )?\(?([A-Z])"
+    r"(?![\w'])(?! [a-z=])"
+    r"|\bor \(?([a-z])\)?$"
 )
 
 
@@ -53,6 +56,9 @@ def named_option(answer: str, choices: Sequence[str]) -> str | None:
     if not found or letter not in valid:
         return _by_text(answer, choices)
     rest = trim(found[3])
+    following = ascii_uppercase[ascii_uppercase.index(letter) + 1 :][:1] or "Z"
+    if re.search(rf"(?<![\w(])(?:\({following}\)|{following}[.)]) ", rest) and not _by_text(rest, choices):
+        return HEDGE
     if not rest:
         return (_by_text(answer, choices) if answer.islower() and len(answer) == 1 else None) or letter
     if (whole := _by_text(answer, choices)) and not found[1]:
@@ -70,19 +76,22 @@ def interchangeable(a: str, b: str, choices: Sequence[str]) -> bool:
 
 
 def _asserted(sentence: str, start: int, end: int) -> bool:
-    return not prose.DENIED.search(sentence[:start]) and not prose.REJECTED.match(sentence, end)
+    return not prose.DENIED.search(sentence[max(start - 80, 0) : start]) and not prose.REJECTED.match(
+        sentence, end
+    )
 
 
 def stated_letter(sentence: str, choices: Sequence[str]) -> str | None:
     """The option that a sentence asserts by its letter."""
-    named, denied = [], False
+    named: list[tuple[str, re.Match[str]]] = []
+    denied = False
     for found in _MENTION.finditer(sentence):
         letter = next(filter(None, found.groups())).upper()
         if letter not in letters(choices):
             continue
-        if not _asserted(sentence, *found.span()):
+        if not _asserted(sentence, found.start(found.lastindex or 0), found.end()):
             denied = True
-        elif found[4] is None or not named:
+        elif found["bare"] is None or not named:
             named.append((letter, found))
     if not named:
         return HEDGE if denied else None

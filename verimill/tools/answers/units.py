@@ -18,10 +18,12 @@ _SYMBOL = (
 _NOT_UNITS = (
     "or|and|not|nor|but|than|then|plus|minus|over|squared|cubed|factorial|root|sqrt|cbrt|half|halves|dozen"
     "|maybe|perhaps|possibly|wrong|incorrect|the|are|was|were|has|have|had|for|from|with|that|which|when"
-    f"|because|since|after|before|into|can|will|would|could|might|may|does|inf|infinity|{FUNCTIONS}|{GREEK}"
+    r"|(?:sin|cos|tan|log|ln)[xy]\w*"
+    f"|above|below|under|between|because|since|after|before|into|can|will|would|could|might|may|does"
+    f"|inf|infinity|{FUNCTIONS}|{GREEK}"
 )
 _NOUN = (
-    rf"(?!(?:{_NOT_UNITS})\b)(?:(?=[a-z]*[aeiouy])[A-Za-z][a-z]{{2,}}|mph|kph|rpm|lbs|hrs|yrs|USD|EUR|RMB)"
+    rf"(?!(?:{_NOT_UNITS})\b)(?:(?=[A-Za-z]*[aeiouy])[A-Za-z][a-z]{{2,}}|mph|kph|rpm|lbs|hrs|yrs|USD|EUR|RMB)"
 )
 _POWER = r"(?: ?\^ ?(?:-?\d|\{ ?-?\d ?\})|(?<=m)[23]| squared| cubed)?"
 _TERM = (
@@ -33,6 +35,8 @@ _START = re.compile(r"(?<=[\d)}\]π])(?=[ -]?[^\d\s.,^_(){}+=*/\\-])|(?<=pi)(?= 
 _SPELLING = rules(
     (r"\\(?:Omega|ohm)", "Ω"),
     (r"\\mu ?", "μ"),
+    (r"(?<=\d) ?\\frac\{ ?(k?[mg]|N|J) ?\}\{ ?([smh](?:\^\{?\d\}?)?) ?\}$", r" \1/\2"),
+    (r"^(USD|EUR|RMB) ?(.+)", r"\2 \1"),
     (r"(?<=[a-zA-Z]) ?\\cdot ?(?=[a-zA-Z])", "·"),
     (r"\{ ?([a-zA-Z]{1,3}) ?\}(?= ?\^)", r" \1"),
 )
@@ -40,11 +44,13 @@ _CHINESE = {
     "平方": " square ", "立方": " cubic ", "每": "/", "毫米": "mm", "厘米": "cm", "分米": "dm", "千米": "km",
     "公里": "km", "米": "m", "千克": "kg", "公斤": "kg", "克": "g", "吨": "ton", "毫升": "mL", "升": "L",
     "小时": "h", "分钟": "min", "秒": "s", "天": "day", "年": "year", "岁": "year", "摄氏度": "°C",
+    "英尺": "ft", "英寸": "in", "英里": "mi", "时": "h", "分": "min",
     "弧度": "rad", "度": "°", "美元": "$", "元": "¥", "牛": "N", "个": "", "单位": "",
 }  # fmt: skip
 _NAMES = rules(
     ("|".join(_CHINESE), lambda m: _CHINESE[m[0]]),
     (r"(?i)(?:°|degrees?|deg) ?(c|f)(?:elsius|ahrenheit)?\b", lambda m: f"deg{m[1].upper()}"),
+    ("‰", " permille "),
     (r"(?i)°|\bdeg(?:rees?)?\b", " degree "),
     (r"(?i)%|\bper ?cent(?:age)?(?: points?)?", " percent "),
     (r"(?i)\$|\busd\b", " dollar "),
@@ -61,6 +67,7 @@ _NAMES = rules(
     (" cubed", "^3"),
     (r"\b(?:long|wide|tall|high|old|away|left|total|remaining|each|more|units?)\b(?:\^\d)?|[{}.]", ""),
 )
+_TEMPERATURES = [{f"deg{scale}", short} for scale in "CF" for short in (scale, "degree")]
 _LOCK = threading.Lock()
 
 
@@ -74,7 +81,9 @@ def split_unit(text: str) -> tuple[str, str]:
         head, tail = text[: start.end()], text[start.end() :]
         unit = tail.lstrip(" -")
         # In `2πh` or `2xy`, letters that touch the number are variables.
-        is_factor = tail.isalpha() and tail.isascii() and len(tail) == 1 and not head[-1].isdigit()
+        is_factor = not head[-1].isdigit() and (
+            re.fullmatch("[a-zA-Z]", tail) or re.fullmatch("[ghlsACFT]", unit)
+        )
         is_difference = "-" in tail[:2] and len(unit) < 4
         if UNIT.fullmatch(unit) and not is_factor and not is_difference:
             return head, unit if currency in (
@@ -104,7 +113,7 @@ def _registry() -> Any:
 @lru_cache(maxsize=1024)
 def _canonical(name: str) -> str:
     """pint's name for a unit; for any other noun, its singular."""
-    name = name.lower() if len(name) > 3 and not name.startswith("deg") else name
+    name = name.lower() if len(name) > 3 and name not in ("degC", "degF") else name
     with _LOCK:
         readings = _registry().parse_unit_name(name)
     return "".join(readings[0][:2]) if readings else re.sub(r"(?:ie|e)?s$|[ey]$", "", name)
@@ -125,6 +134,8 @@ def same_unit(a: str, b: str) -> bool:
         return True
     first, second = _powers(a), _powers(b)
     if first == second or not first or not second:
+        return True
+    if {first[0][0], second[0][0]} in _TEMPERATURES and len(first) == len(second) == 1:
         return True
     ours, theirs = (Counter((_canonical(name), n) for name, n in side) for side in (first, second))
     # "Small cubes" are "cubes": adjectives may be left out, but not parts of a compound unit.

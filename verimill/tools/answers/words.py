@@ -3,7 +3,7 @@
 import re
 from fractions import Fraction
 
-from verimill.tools.answers.notation import CJK
+from verimill.tools.answers.notation import CJK, rewrite, rules
 
 _SMALL = (
     "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen"
@@ -28,6 +28,20 @@ _ENGLISH = re.compile(
 )
 _HAN = "[零一二两三四五六七八九十][零一二两三四五六七八九十百千万亿]{0,15}"
 _CHINESE = re.compile(rf"(?:^|(?<=[是为有共了于负]))(?:(百|{_HAN})分之)?({_HAN})(?![边角次样定般些致半])")
+_OPERATIONS = rules(
+    (r"(?i)(?<=\d) and a half\b", ".5"),
+    (r"(?<=\d) and (?=\d/\d)", " "),
+    (r"(?i)^(?:a )?half$|^一半$", "1/2"),
+    (r"(?i)(?:\bnegative |(?:^|(?<=is ))minus |负)(?=\d)", "-"),
+    (r"(?i)(?:\bthe )?square root of (?=\d)", "√"),
+    (r"(?<=\d) plus (?=\d)", " + "),
+    (r"(?<=\d) minus (?=\d)", " - "),
+    (r"(?<=\d) (?:times|multiplied by) (?=[\d√])", " * "),
+    (r"(?<=\d) (?:over|divided by) (?=\d)", " / "),
+    (r"(?<=\d) to the power of (?=\d)", "^"),
+    (r"(?<=\d)比(?=\d)", ":"),
+    (r"(\d)[点时](\d\d?)分", lambda m: f"{m[1]}:{m[2]:0>2}"),
+)
 
 NEGATION = r"(?i:\b(?:not|never|neither|nor|cannot|no)\b|n't\b)|[不没非无]"
 _REFUSAL = re.compile(
@@ -45,6 +59,10 @@ _TRUTHS |= dict.fromkeys(
 )
 _TRUTHS |= dict.fromkeys(("not true", "not correct", "不可以", "没有"), False)
 
+_EXTREMES = (
+    r"\b(?:largest|highest|biggest|greatest|longest|tallest|maximum)\b|最[大高多长]",
+    r"\b(?:smallest|lowest|fewest|shortest|minimum)\b|最[小低少短]",
+)
 _CALENDAR = (
     "january|february|march|april|june|july|august|september|october|november|december"
     "|monday|tuesday|wednesday|thursday|friday|saturday|sunday"
@@ -86,8 +104,7 @@ def with_digits(text: str) -> str:
     text = _ENGLISH.sub(_english, text)
     if not text.isascii():
         text = _CHINESE.sub(_chinese, text)
-    text = re.sub(r"(?i)(?<=\d) and a half\b", ".5", text)
-    return re.sub(r"(?i)(?:\bnegative |(?:^|(?<=is ))minus |负)(?=\d)", "-", text)
+    return rewrite(text, _OPERATIONS) if " " in text or not text.isascii() or text.isalpha() else text
 
 
 def truth(text: str) -> bool | None:
@@ -99,17 +116,20 @@ def refuses(text: str) -> bool:
     return _REFUSAL.search(text) is not None
 
 
+def opposes(sentence: str, question: str) -> bool:
+    """Whether the sentence speaks of the smallest where the question asks for the largest, or the reverse."""
+    ours, theirs = ([bool(re.search(end, text)) for end in _EXTREMES] for text in (sentence, question))
+    return ours[0] != ours[1] and ours == theirs[::-1]
+
+
 def keywords(text: str) -> list[str]:
     """The words and signs of a text, without case, punctuation, articles or plural endings."""
+    # The capital in "Solution A is ..." is no article.
+    text = re.sub(r"(?:^A|\b(?:a|[Aa]n|[Tt]he|THE)) (?=[^\W\d]{2})", "", text)
     text = re.sub(r"(?<=[a-z])-(?=[a-z]{2})|'", " ", text.casefold())
     text = re.sub(r"\b(counter|anti) (?=clock)", r"\1", _SYNONYMS.get(text, text))
     tokens = re.findall(rf"\d+(?:\.\d+)?|[{CJK}]|[^\W\d_{CJK}]+|[^\w\s.,;:!?\"()]", text)
-    last = len(tokens) - 1
-    kept = [
-        _SYNONYMS.get(token, token)
-        for index, token in enumerate(tokens)
-        if token not in ("the", "a", "an") or index == last or not tokens[index + 1].isalpha()
-    ]
+    kept = [_SYNONYMS.get(token, token) for token in tokens]
     return [re.sub(r"(?<=[a-z]{2}[^su])s$", "", token) for token in kept]
 
 
