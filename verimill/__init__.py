@@ -1,0 +1,28 @@
+"""Verimill turns images into training data that has survived an attempt to disprove it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from verimill.nodes.context import Context
+    from verimill.nodes.verify.claim import Claim, Finding
+    from verimill.running.api import arun, run
+    from verimill.tools.answers import answers_match
+
+__all__ = ["Claim", "Context", "Finding", "answers_match", "arun", "run"]
+
+# Imported on first use, so that a reward function does not load LangGraph.
+_HOMES = {
+    "Claim": "verimill.nodes.verify.claim",
+    "Context": "verimill.nodes.context",
+    "Finding": "verimill.nodes.verify.claim",
+    "answers_match": "verimill.tools.answers",
+    "arun": "verimill.running.api",
+    "run": "verimill.running.api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'verimill' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -13,6 +13,10 @@ class Unavailable(VerimillError):
     """A model could not be reached. The input is `failed`, and the next run tries it again."""
 
 
+class ModelDown(Unavailable):
+    """A model did not start, or did not answer its probe. The run stops and can be resumed."""
+
+
 class BudgetSpent(VerimillError):
     """The token or money budget is used up. The run stops and can be resumed."""
 
@@ -20,10 +24,12 @@ class BudgetSpent(VerimillError):
 class Rejection(VerimillError):
     """One row cannot be accepted. `reason` is the short name under which such rows are counted."""
 
-    def __init__(self, reason: str, detail: str) -> None:
-        super().__init__(reason, detail)
+    def __init__(self, reason: str, detail: str, trace: dict[str, str] | None = None) -> None:
+        super().__init__(reason, detail, trace)
         self.reason = reason
         self.detail = detail
+        self.trace = trace or {}
+        """For a bad reply: its `call` and its raw text, `reply`."""
 
     def __str__(self) -> str:
         return self.detail

@@ -41,6 +41,9 @@ class Reply:
 class Backend(Protocol):
     """All methods are called on one event loop, and must not block it."""
 
+    name: str
+    """The model's name; known after `start` at the latest."""
+
     async def start(self) -> None:
         """Load or probe the model. Raises `UsageError` or `Unavailable`, and may then be called again."""
 

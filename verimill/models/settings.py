@@ -7,6 +7,11 @@ from pydantic import BaseModel, ConfigDict, Field
 CPU_MODEL = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
 GPU_MODEL = "Qwen/Qwen2.5-VL-7B-Instruct"
 
+PACING = frozenset(
+    {"base_url", "vllm", "vllm_args", "api_key_env", "timeout", "retries", "prompt_price", "completion_price"}
+)
+"""Fields that say how to reach a model and what it costs, but not what it answers."""
+
 
 class ModelSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)

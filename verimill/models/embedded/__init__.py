@@ -32,7 +32,9 @@ class EmbeddedBackend:
     async def start(self) -> None:
         loaded: Future[None] = Future()
         loaded.set_running_or_notify_cancel()
-        self._thread = threading.Thread(target=self._serve, args=(loaded,), name="verimill-model", daemon=True)
+        self._thread = threading.Thread(
+            target=self._serve, args=(loaded,), name="verimill-model", daemon=True
+        )
         self._thread.start()
         await asyncio.wrap_future(loaded)
 
@@ -44,7 +46,8 @@ class EmbeddedBackend:
     async def close(self) -> None:
         if self._thread and self._thread.is_alive():
             self._jobs.put(None)
-            await asyncio.to_thread(self._thread.join)
+            while self._thread.is_alive():  # noqa: ASYNC110 - at exit, no thread can be started to join it
+                await asyncio.sleep(0.02)
 
     def _serve(self, loaded: Future[None]) -> None:
         try:

@@ -68,7 +68,9 @@ class Engine(Generic[Ticket]):
         states = [work.tree.hidden[node] for work in self._active.values() for node in work.nodes]
         sizes = [len(work.nodes) for work in self._active.values()]
         parts = self.network.log_probabilities(states).split(sizes)
-        replies = [(t, work.advance(part)) for (t, work), part in zip(self._active.items(), parts, strict=True)]
+        replies = [
+            (t, work.advance(part)) for (t, work), part in zip(self._active.items(), parts, strict=True)
+        ]
         finished = [(ticket, reply) for ticket, reply in replies if reply]
         for ticket, _ in finished:
             del self._active[ticket]
@@ -77,7 +79,10 @@ class Engine(Generic[Ticket]):
     def _remember_prefixes(self) -> None:
         for images, tree in self._new.items():
             if images not in self._prefixes and tree.cache is not None:
-                self._prefixes[images] = (tree.tokens[: tree.trunk], tree.cache[:, :, :, : tree.trunk].clone())
+                self._prefixes[images] = (
+                    tree.tokens[: tree.trunk],
+                    tree.cache[:, :, :, : tree.trunk].clone(),
+                )
         self._new.clear()
         while sum(cache.nbytes for _, cache in self._prefixes.values()) > PREFIX_BYTES:
             self._prefixes.popitem(last=False)

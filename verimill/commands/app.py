@@ -1,0 +1,27 @@
+"""The `verimill` command, and the one place where errors become exit statuses."""
+
+import signal
+import sqlite3
+import sys
+
+import typer
+
+from verimill.commands.run import run
+from verimill.errors import UsageError, VerimillError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(run)
+
+
+@app.callback()
+def verimill() -> None:
+    """Turn images into training data that has survived an attempt to disprove it."""
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    try:
+        app()
+    except (VerimillError, OSError, sqlite3.OperationalError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -1,0 +1,1 @@
+"""What a run remembers: its rows, every model reply, and checkpoints."""

@@ -1,0 +1,23 @@
+"""LangGraph checkpoints of the inputs that stopped half way."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
+
+FILE = "checkpoints.db"
+
+
+@asynccontextmanager
+async def checkpoints(run: Path) -> AsyncIterator[tuple[AsyncSqliteSaver, set[str]]]:
+    """The saver, and the threads that it holds. The file is only a short cut, and goes once it is empty."""
+    path = run / FILE
+    async with AsyncSqliteSaver.from_conn_string(str(path)) as saver:
+        await saver.setup()
+        await saver.conn.execute("pragma synchronous = normal")
+        threads = "select distinct thread_id from checkpoints"
+        yield saver, {thread for (thread,) in await saver.conn.execute_fetchall(threads)}
+        empty = not await saver.conn.execute_fetchall(f"{threads} limit 1")
+    if empty:
+        path.unlink()

@@ -1,0 +1,232 @@
+"""The run store: one SQLite file that is the source of truth for everything else in a run folder."""
+
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import orjson
+from sqlite_utils import Database
+
+from verimill.errors import UsageError
+from verimill.memory.replies import StoredReplies
+
+FORMAT = 1
+FILE = "run.db"
+
+Row = dict[str, Any]
+
+SCHEMA = f"""
+begin;
+create table meta (key text primary key, value text not null);
+create table inputs (
+    id text primary key,
+    position integer not null,
+    digest text not null,
+    error text,                           -- set while the input is failed
+    present integer not null default 1    -- 0 once a whole pass over the input no longer holds it
+);
+create index inputs_in_order on inputs (position);
+create table rows (
+    input_id text not null,
+    ordinal integer not null,
+    id text not null,
+    reason text,                          -- why the graph rejected the row
+    withheld text,                        -- why the run as a whole rejects a row that the graph accepted
+    fingerprint text,                     -- accepted rows that share one are duplicates
+    data text not null,
+    primary key (input_id, ordinal)
+);
+create index rows_by_id on rows (id);
+create table calls (
+    key text primary key,
+    role text not null,
+    model text not null,
+    prompt_tokens integer not null,
+    completion_tokens integer not null,
+    cost real not null,
+    request text not null,
+    reply text not null
+);
+create view verdicts as
+    select rows.rowid as number, rows.id, input_id, position, ordinal, fingerprint, data,
+           coalesce(reason, withheld) as reason, withheld
+    from inputs join rows on input_id = inputs.id where present;
+pragma user_version = {FORMAT};
+commit;
+"""
+
+WITHHELD = {"duplicate": "An earlier row asks the same question about the same images."}
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """An input met in this pass."""
+
+    id: str
+    position: int
+    digest: str
+    done: bool
+
+
+class Store:
+    def __init__(self, folder: str | Path, *, create: bool = False) -> None:
+        self.folder = Path(folder)
+        path = self.folder / FILE
+        if not create and not path.is_file():
+            raise UsageError(f"{self.folder} is not a run folder: it has no {FILE}.")
+        self.db = Database(sqlite3.connect(path, timeout=30), execute_plugins=False)
+        try:
+            self._check_format(create)
+        except BaseException:
+            self.db.close()
+            raise
+        self.db.execute("pragma synchronous = normal")
+        self.replies = StoredReplies(self.db)
+
+    def _check_format(self, create: bool) -> None:
+        try:
+            (version,) = self.db.execute("pragma user_version").fetchone()
+            if create and not version and not self.db.table_names():
+                self.db.enable_wal()
+                self.db.executescript(SCHEMA)
+                return
+        except sqlite3.DatabaseError as error:
+            raise UsageError(f"{self.folder / FILE} cannot be opened: {error}.") from error
+        if version > FORMAT:
+            raise UsageError(
+                f"{self.folder} has format {version}, from a later Verimill. Upgrade to open it."
+            )
+        if version < 1:
+            raise UsageError(f"{self.folder / FILE} is not a Verimill run store.")
+
+    def __enter__(self) -> "Store":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.db.close()
+
+    def get(self, key: str, default: Any = None) -> Any:
+        found = self.db.execute("select value from meta where key = ?", [key]).fetchone()
+        return orjson.loads(found[0]) if found else default
+
+    def set(self, key: str, value: Any) -> None:
+        self.db.execute("insert or replace into meta values (?, ?)", [key, orjson.dumps(value).decode()])
+
+    def adopt(self, graph: str, settings: dict[str, Any]) -> None:
+        """Record what defines this run's data, or refuse what differs from the record."""
+        if not self.db.execute("select 1 from calls").fetchone() and self.get("settings") != settings:
+            # No model has answered yet, so a mistyped setting can still be put right.
+            with self.db.atomic():
+                for table in ("meta", "inputs", "rows"):
+                    self.db.execute(f"delete from {table}")
+                self.set("graph", graph)
+                self.set("settings", settings)
+        if self.get("graph") != graph:
+            raise UsageError(f"{self.folder} holds a run of `{self.get('graph')}`. Choose another --out.")
+        self._refuse_changes(self.get("settings"), settings)
+
+    def pin_model(self, role: str, name: str) -> None:
+        """Record which model took a role, so that a server which now serves another one is refused."""
+        models = self.get("models", {})
+        if models.get(role, name) != name and self.db.execute("select 1 from calls").fetchone():
+            self._refuse_changes({f"the {role}'s model": models[role]}, {f"the {role}'s model": name})
+        self.set("models", models | {role: name})
+
+    def _refuse_changes(self, old: dict[str, Any], new: dict[str, Any]) -> None:
+        roles = {name.rsplit(".", 1)[0] for name in old.keys() ^ new.keys() if name.count(".") == 2}
+        changes = [
+            f"{name} was {old[name]!r}, now {new[name]!r}"
+            for name in old
+            if new.get(name, old[name]) != old[name]
+        ]
+        changes += [f"[{role}] was added or removed" for role in sorted(roles)]
+        if changes:
+            raise UsageError(
+                f"{self.folder} was made with other settings: {'; '.join(changes)}. "
+                "Change them back to resume, or choose another --out."
+            )
+
+    def begin_pass(self) -> None:
+        self.db.execute("create temp table seen (position integer primary key, id text unique, asked text)")
+        self.db.execute("create index temp.seen_asked on seen (asked)")
+
+    def see(self, asked: str, digest: str) -> Sighting:
+        """Note an input. A repeated id gets `#2`, `#3` and so on, so that no row is lost."""
+        unique, repeats = asked, 0
+        insert = "insert or ignore into seen (id, asked) values (?, ?)"
+        while not (added := self.db.execute(insert, [unique, asked])).rowcount:
+            count = "select count(*) from seen where asked = ?"
+            repeats = repeats + 1 if repeats else max(1, self.db.execute(count, [asked]).fetchone()[0]) + 1
+            unique = f"{asked}#{repeats}"
+        done = "select 1 from inputs where id = ? and digest = ? and error is null"
+        found = self.db.execute(done, [unique, digest]).fetchone()
+        return Sighting(unique, added.lastrowid or 0, digest, bool(found))
+
+    def save(self, seen: Sighting, rows: list[Row], error: str | None = None) -> None:
+        """Replace an input's rows, all or nothing. A row's `fingerprint` is kept apart from its data."""
+        with self.db.atomic():
+            self.db.execute(
+                "insert or replace into inputs values (?, ?, ?, ?, 1)",
+                [seen.id, seen.position, seen.digest, error],
+            )
+            self.db.execute("delete from rows where input_id = ?", [seen.id])
+            for ordinal, row in enumerate(rows):
+                data = orjson.dumps({k: v for k, v in row.items() if k != "fingerprint"}).decode()
+                self.db.execute(
+                    "insert into rows values (?, ?, ?, ?, null, ?, ?)",
+                    [seen.id, ordinal, row["id"], row.get("reason"), row.get("fingerprint"), data],
+                )
+
+    def end_pass(self, *, whole: bool) -> None:
+        """Put the inputs in this pass's order. After a `whole` pass, set aside those that it did not meet."""
+        with self.db.atomic():
+            self.db.execute(
+                "update inputs set position = seen.position, present = 1 from seen "
+                "where seen.id = inputs.id and (inputs.position != seen.position or not present)"
+            )
+            if whole:
+                self.db.execute("update inputs set present = 0 where id not in (select id from seen)")
+            self.db.execute("drop table seen")
+            self.settle()
+
+    def settle(self) -> None:
+        """Decide what no single input can: of equal rows, the first in input order stays."""
+        with self.db.atomic():
+            self.db.execute("update rows set withheld = null where withheld is not null")
+            self.db.execute(
+                """update rows set withheld = 'duplicate' where rowid in (
+                    select number from (
+                        select number, row_number() over (partition by fingerprint order by position, ordinal) as n
+                        from verdicts where reason is null and fingerprint is not null
+                    ) where n > 1)"""
+            )
+
+    def rows(self, *, accepted: bool) -> Iterator[Row]:
+        """In input order, as `accepted.jsonl` or `rejected.jsonl` holds them."""
+        query = "select data, withheld from verdicts where (reason is null) = ? order by position, ordinal"
+        for data, withheld in self.db.execute(query, [accepted]):
+            row = orjson.loads(data)
+            yield row | {"reason": withheld, "detail": WITHHELD[withheld]} if withheld else row
+
+    def verdict_counts(self) -> dict[str | None, int]:
+        """Rows by reason, the commonest first; accepted rows are under None."""
+        return dict(self.db.execute("select reason, count(*) from verdicts group by 1 order by 2 desc, 1"))
+
+    def label_counts(self) -> dict[str, int]:
+        label = "json_extract(data, '$.label')"
+        query = (
+            f"select {label}, count(*) from verdicts where reason is null and {label} is not null group by 1"
+        )
+        return dict(self.db.execute(query))
+
+    def input_counts(self) -> tuple[int, int, int]:
+        """Inputs that are present, those of them that failed, and those set aside."""
+        query = "select total(present), total(present and error is not null), total(not present) from inputs"
+        present, failed, absent = self.db.execute(query).fetchone()
+        return int(present), int(failed), int(absent)
+
+    def failures(self, limit: int) -> list[Row]:
+        query = "select id, error from inputs where present and error is not null order by position limit ?"
+        return list(self.db.query(query, [limit]))

@@ -1,0 +1,74 @@
+"""What `evolve` says to its models, and the forms that they fill in."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from verimill.models.structured import Form
+from verimill.nodes.evolve.operators import Family
+
+NO_SEED = "(none: any question that is answered by reading one thing off the image)"
+
+
+class Route(Form):
+    family: Family
+    answer_type: Literal["number", "expression", "choice", "text"]
+    tools: list[Literal["ocr", "pixels", "crop", "python"]]
+    evidence: str = Field(description="in two sentences, the legible values and relations a solver can use")
+
+
+ROUTE = """\
+Classify this image and its question, so that harder questions can be written about it. Name the tools \
+that would help to check an answer.
+
+Question: {question}"""
+
+
+class Written(Form):
+    question: str
+    working: str = Field(description="how it is solved, briefly")
+    answer: str = Field(description="the final answer alone")
+
+
+class Rewrites(Form):
+    questions: list[Written]
+
+
+REWRITE = """\
+Write {count} new questions about this image, each clearly harder than the seed and unlike the others.
+
+Seed: {question}
+Family: {family}. What the image offers: {evidence}
+
+Use one method for each, in this order:
+{operators}
+
+Every question must:
+- stand alone, in {language}, repeating any condition of the seed that it needs;
+- need the image: never state a value or relation that can be read from it;
+- use only what can be read exactly or deduced, not estimated by eye;
+- have one short answer (a number, an expression or a name), with unit and rounding stated where they matter;
+- ask for one thing, offer no options, and not be answerable by yes or no."""
+
+
+class Judgement(Form):
+    number: int
+    note: str = Field(description="one sentence on its weakest point")
+    grounded: bool = Field(description="all that it refers to can be found and read in the image")
+    consistent: bool = Field(description="it contradicts nothing shown, and has exactly one answer")
+    harder: bool = Field(description="it takes more steps of reasoning than the seed, not only more words")
+    new: bool = Field(description="it is not the seed or an earlier question in other words")
+    same_language: bool = Field(description="as the seed, if there is one")
+
+
+class Judgements(Form):
+    judgements: list[Judgement]
+
+
+JUDGE = """\
+These questions were written about the image, to be harder than a seed. Judge each one strictly. A stated \
+supposition ("if this were…") is no contradiction.
+
+Seed: {question}
+
+{candidates}"""

@@ -1,0 +1,69 @@
+"""Adapts plain functions to LangGraph, so that each graph works with both `invoke` and `ainvoke`."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from langchain_core.runnables import Runnable
+from langgraph.runtime import get_runtime
+
+from verimill.errors import Rejection
+from verimill.nodes.bench import Bench
+from verimill.nodes.context import Context
+
+Update = dict[str, Any]
+
+
+def rejected(rejection: Rejection) -> dict[str, str]:
+    return {"reason": rejection.reason, "detail": rejection.detail, **rejection.trace}
+
+
+class Step(Runnable[Any, Update]):
+    """A node: `async def work(state, bench)`. A `Rejection` that it raises becomes the state's `rejection`."""
+
+    def __init__(self, work: Callable[[Any, Bench], Awaitable[Update]]) -> None:
+        self.work, self.name = work, work.__name__
+
+    def invoke(self, input: Any, config: Any = None, **_: Any) -> Update:
+        bench = _context().bench
+        return asyncio.run_coroutine_threadsafe(self._run(input, bench), bench.loop).result()
+
+    async def ainvoke(self, input: Any, config: Any = None, **_: Any) -> Update:
+        context = _context()
+        bench = vars(context).get("bench") or await asyncio.to_thread(lambda: context.bench)
+        if asyncio.get_running_loop() is bench.loop:
+            return await self._run(input, bench)
+        return await asyncio.wrap_future(
+            asyncio.run_coroutine_threadsafe(self._run(input, bench), bench.loop)
+        )
+
+    async def _run(self, state: Any, bench: Bench) -> Update:
+        try:
+            return await self.work(state, bench)
+        except Rejection as rejection:
+            return {"rejection": rejected(rejection)}
+
+
+class Edge(Runnable[Any, Any]):
+    """A choice of the next node. LangGraph would send a bare function through a thread."""
+
+    def __init__(self, choose: Callable[[Any], Any]) -> None:
+        self.choose, self.name = choose, choose.__name__
+
+    def invoke(self, input: Any, config: Any = None, **_: Any) -> Any:
+        return self.choose(input)
+
+    async def ainvoke(self, input: Any, config: Any = None, **_: Any) -> Any:
+        return self.choose(input)
+
+
+_DEFAULT = Context()
+
+
+def _context() -> Context:
+    """As a subgraph, the context is the host's: ours is then its `verimill` key or attribute, if any."""
+    given = get_runtime().context
+    if isinstance(given, Context):
+        return given
+    ours = given.get("verimill") if isinstance(given, dict) else getattr(given, "verimill", None)
+    return Context.model_validate(ours) if ours else _DEFAULT

@@ -1,0 +1,1 @@
+"""The steps of `verify`: VeriEvol's hypothesis-test-verify agent."""

@@ -1,0 +1,80 @@
+"""Solver branches, and the answer that most of them reach."""
+
+import asyncio
+
+from verimill.errors import Rejection
+from verimill.nodes.bench import Bench
+from verimill.nodes.step import Update
+from verimill.nodes.verify.facts import confirm
+from verimill.nodes.verify.measure import as_answer
+from verimill.nodes.verify.solvers import agree, probability_of, solve
+from verimill.nodes.verify.state import Record, Task, Work
+
+
+async def hypothesise(state: Work, bench: Bench) -> Update:
+    task, trace = state["task"], state.get("trace", {})
+    if task["program"]:
+        return await _confirm_facts(task, task["program"], bench)
+    solver = await bench.hub.model("solver")
+    branches = range(bench.settings.verify.min_votes)
+    hypotheses = await asyncio.gather(*(solve(bench, solver, task, b, _draw(trace)) for b in branches))
+    update = _cluster(state, bench, hypotheses, solver.small)
+    # A small model must find the answer likely in every branch, which a third one cannot change.
+    split = not update["trace"]["agreed"] and len(hypotheses) < 3 and not solver.small
+    return update | {"next": "break_tie"} if split else update
+
+
+async def break_tie(state: Work, bench: Bench) -> Update:
+    solver, trace = await bench.hub.model("solver"), state["trace"]
+    third = await solve(bench, solver, state["task"], 2, _draw(trace))
+    return _cluster(state, bench, [*trace["hypotheses"], third], solver.small)
+
+
+def _draw(trace: Record) -> int:
+    """A revised answer needs new votes, not the cached ones."""
+    return int("decision" in trace)
+
+
+def _cluster(state: Work, bench: Bench, hypotheses: list[Record], small: bool) -> Update:
+    """The largest group of equivalent answers; after a revision, the group that has the revised one."""
+    task, trace, settings = state["task"], state.get("trace", {}), bench.settings.verify
+    answers = [trace["decision"]["answer"]] if "decision" in trace else [h["answer"] for h in hypotheses]
+    group = max(([h for h in hypotheses if agree(task, h["answer"], answer)] for answer in answers), key=len)
+    confidence = len(group) / len(hypotheses)
+    if small and group:
+        confidence = min(probability_of(task, h, group[0]["answer"]) for h in hypotheses)
+    agreed = len(group) >= settings.min_votes
+    trace = trace | {
+        "hypotheses": hypotheses,
+        "votes": len(group),
+        "agreed": agreed,
+        "confidence": confidence,
+    }
+    if small:
+        trace["confident"] = confidence >= settings.min_probability
+    claim = {key: group[0].get(key, []) for key in ("answer", "reasoning", "observations")} if group else None
+    return {
+        "claim": claim,
+        "trace": trace,
+        "next": "refute" if agreed and trace.get("confident", True) else "gate",
+    }
+
+
+async def _confirm_facts(task: Task, program: Record, bench: Bench) -> Update:
+    """The solvers confirm the facts, and the program supplies the answer."""
+    picture = await bench.eyes.open(task["images"][0])
+    figure = (await bench.eyes.look(picture)).figure
+    if figure is None:
+        raise Rejection("no_facts", "No table or chart could be read.")
+    wanted = {(fact["series"], fact["row"]): fact for fact in program["facts"]}
+    read = await confirm(bench, picture, figure, wanted)
+    unread: Record = {"value": None, "instruments": [], "solvers": [], "confirmed": False}
+    facts = [{"label": fact["label"], **read.get(cell, unread)} for cell, fact in wanted.items()]
+    agreed = all(fact["confirmed"] for fact in facts)
+    claim = {
+        "answer": as_answer(task, program["answer"]),
+        "reasoning": program["reasoning"],
+        "observations": [],
+    }
+    trace = {"program": program["source"], "facts": facts, "agreed": agreed, "confidence": float(agreed)}
+    return {"claim": claim, "trace": trace, "next": "refute" if agreed else "gate"}

@@ -1,0 +1,71 @@
+"""The last step: audit the given answer, measure difficulty, and write the row."""
+
+from verimill.errors import Rejection
+from verimill.nodes.bench import Bench
+from verimill.nodes.step import Update, rejected
+from verimill.nodes.verify import prompts
+from verimill.nodes.verify.solvers import BRIEF_TOKENS
+from verimill.nodes.verify.state import Record, Task, Work
+from verimill.nodes.verify.tasks import answer_text, posed
+from verimill.tools.answers import answers_match, final_answer, gradable, option_letter
+
+
+async def materialise(state: Work, bench: Bench) -> Update:
+    task, trace, rejection, given = state["task"], state["trace"], state.get("rejection"), state.get("given")
+    claim = None if rejection else state["claim"]
+    answer = claim["answer"] if claim else None
+    if answer is not None and bench.hub.has_own("policy"):
+        trace = trace | {"policy": await _try_policy(bench, task, answer)}
+    if rejection:
+        trace = trace | {"rejection": rejection}
+    return {
+        "id": task["id"],
+        "images": task["images"],
+        "question": task["question"],
+        "choices": task["choices"],
+        "answer": answer,
+        "answer_text": None if answer is None else answer_text(task, answer),
+        "reasoning": claim["reasoning"] if claim else None,
+        "given_answer": given,
+        "label": _audit(task, answer, given) if answer is not None and given else None,
+        "pass_rate": trace.get("policy", {}).get("pass_rate"),
+        "accepted": answer is not None,
+        "reason": rejection["reason"] if rejection else None,
+        "detail": rejection["detail"] if rejection else None,
+        "evidence": trace,
+    }
+
+
+async def hand_back(state: Work, bench: Bench) -> Update:
+    """Inside `evolve`, where several questions are verified at once."""
+    return {"verdicts": [await materialise(state, bench)]}
+
+
+def _audit(task: Task, answer: str, given: str) -> str:
+    """A given answer that cannot be matched to ours, for whatever cause, needs a person's look."""
+    if task["options"]:
+        same = answer == (option_letter(given, task["options"]) or final_answer(given, task["options"]))
+    else:
+        stated = given if gradable(given) else final_answer(given) or given
+        same = answers_match(stated, answer, question=task["stem"]) or answers_match(
+            answer, given, question=task["stem"]
+        )
+    return "confirmed" if same else "contradicted"
+
+
+async def _try_policy(bench: Bench, task: Task, answer: str) -> Record:
+    """The share of a policy model's own tries that the RL reward would pay."""
+    policy, settings = await bench.hub.model("policy"), bench.settings.verify
+    prompt = (prompts.BRIEFLY[0] if policy.small else prompts.POLICY).format(question=posed(task))
+    try:
+        tries = await policy.samples(
+            prompt,
+            await bench.pictures(task["images"]),
+            settings.policy_samples,
+            max_tokens=BRIEF_TOKENS if policy.small else settings.max_tokens,
+        )
+    except Rejection as rejection:
+        return {"model": policy.name, "pass_rate": None, **rejected(rejection)}
+    passed = [answers_match(answer, one.value, task["options"] or None, task["stem"]) for one in tries]
+    results = [{"passed": right, "call": one.call} for right, one in zip(passed, tries, strict=True)]
+    return {"model": policy.name, "pass_rate": sum(passed) / len(passed), "tries": results}

@@ -1,0 +1,27 @@
+"""Answering a plain question about a table or chart by measurement, with no model."""
+
+import asyncio
+
+from verimill.nodes.bench import Bench
+from verimill.nodes.verify.facts import program_of
+from verimill.nodes.verify.state import Record, Task
+from verimill.nodes.verify.tasks import LETTERS
+from verimill.tools.algebra import interpret
+from verimill.tools.answers import same_answer
+
+
+async def measure(bench: Bench, task: Task) -> Record | None:
+    """The program that answers the question, if every word of it is understood and one option fits."""
+    if len(task["images"]) != 1:
+        return None
+    figure = (await bench.eyes.look(await bench.eyes.open(task["images"][0]))).figure
+    found = figure and await asyncio.to_thread(interpret, task["stem"], figure, tuple(task["options"]))
+    return program_of(found) if found and as_answer(task, found.answer) else None
+
+
+def as_answer(task: Task, result: str) -> str | None:
+    """A program's result is never an option's letter: a bar may well be called `B`."""
+    if not task["options"]:
+        return result
+    fitting = [x for x, option in zip(LETTERS, task["options"], strict=False) if same_answer(option, result)]
+    return fitting[0] if len(fitting) == 1 else None

@@ -1,0 +1,139 @@
+"""What `verify` says to its models, and the forms that they fill in."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from verimill.models.structured import Form
+from verimill.tools.views import Region
+
+
+class Observation(Form):
+    what: str = Field(description="the thing, by its printed name where it has one")
+    value: str = Field(description="what it shows, in a few characters")
+    printed: bool = Field(description="true only if this value itself is written in the image")
+    region: Region
+
+
+class Solution(Form):
+    observations: list[Observation] = Field(max_length=100)
+    reasoning: str = Field(description="the worked solution, complete by itself, in the question's language")
+    answer: str = Field(description="the final answer alone")
+
+
+SOLVE = (
+    "Solve this problem from the image.\n\n{question}",
+    "A colleague needs the right answer to the question below. Study the image before you think about "
+    "it, and test your result a second way.\n\n{question}",
+    "{question}\n\nWork backwards: decide which quantities would settle this, find each one in the image, "
+    "then compute.",
+)
+SOLVE_RULES = (
+    "Under observations, list what you read from the image and rely on, one value each; nothing you "
+    "computed. If the question has no single answer, answer: cannot be determined."
+)
+ANSWER_BY_LETTER = "Answer with the option's letter."
+ANSWER_BY_TEXT = "Answer with the option's text, copied exactly."
+
+BRIEFLY = (
+    "{question}\nGive a very brief answer.",
+    "Look at the image closely. {question}\nGive a very brief answer.",
+    "Question: {question}\nGive a very brief answer.",
+)
+BY_LETTER = (
+    "{question}\n{options}\nReply with the letter of the right option only.",
+    "Look at the image. {question}\nOptions:\n{options}\nWhich option is right? Give just its letter.",
+    "Question: {question}\n{options}\nAnswer directly with the letter of the correct option.",
+)
+
+
+class Guess(Form):
+    reasoning: str = Field(description="brief")
+    answer: str = Field(description="the final answer alone")
+
+
+BLIND = (
+    "The image for this question was lost. Answer as well as you can from its text and from what you know. "
+    "If it all depends on the image, answer: unknown.\n\n{question}"
+)
+
+
+class Refutation(Form):
+    check: str = Field(description="your own reading and working, and any fault you found")
+    observations_hold: bool = Field(description="the image shows what the solver says it saw")
+    assertions: str = Field(description="Python")
+    verdict: Literal["stands", "wrong", "ill-posed"]
+
+
+REFUTE = """\
+Try to prove this answer wrong. Read the image yourself; the solver may have misread it.
+
+Question: {question}
+
+Proposed answer: {answer}
+The solver saw: {observations}
+Its reasoning: {reasoning}
+
+Instruments, which can err:
+{instruments}
+{again}
+The verdict is `stands` only if your own work gives the same answer, and `ill-posed` if the question is \
+ambiguous or the image lacks what it needs.
+
+In assertions, put the values that you read into variables, derive the result from them in code, and \
+assert that the variable `answer` equals it. `answer` is already set, to {value}; do not assign it. {hint} \
+The assertions must fail for any other answer, and comparing `answer` with a literal proves nothing. \
+Only `math` can be imported."""
+HINT_OPTION = "Map each letter to its option's value, and look `answer` up."
+HINT_NUMBER = "Allow only the rounding that the question asks for."
+HINT_TEXT = "Select the name or word from your data in code."
+AFTER_KEEP = "\nAn earlier objection was: {objections}\nA referee overruled it: {ruling}\nJudge afresh.\n"
+AFTER_VOID = "\nYour last assertions tested nothing: {problem}. Write better ones.\n"
+
+
+class Transcript(Form):
+    numbers: list[str] = Field(max_length=500)
+
+
+TRANSCRIBE = "List every number that is written in the image, exactly as written. Estimate nothing."
+
+
+class Decision(Form):
+    reasoning: str = Field(description="weigh each objection against the image")
+    action: Literal["keep", "revise", "reject"]
+    answer: str = Field(description="if you revise, the right answer alone; otherwise empty")
+
+
+DECIDE = """\
+You referee a dispute about this image.
+
+Question: {question}
+
+Proposed answer: {answer}
+Its reasoning: {reasoning}
+
+Objections:
+{objections}
+
+Objections can be mistaken too. Keep the answer if none is sound. Revise it if the image clearly gives \
+another. Reject if the question is ambiguous, or you cannot tell."""
+
+
+class Value(Form):
+    number: int
+    value: str = Field(description="the number alone, or: unreadable")
+
+
+class Values(Form):
+    values: list[Value]
+
+
+READ_VALUES = (
+    "Read these values from the {kind}. Where none is printed, read it off the axis.\n{items}",
+    "Someone is copying this {kind} into a spreadsheet. Give the value of each entry, from its printed "
+    "number or else from the axis.\n{items}",
+)
+READ_VALUE = "What is the value of {row}?\nGive a very brief answer."
+READ_CELL = "What is the {series} of {row}?\nGive a very brief answer."
+
+POLICY = "{question}\nThink it through, then give the final answer on a last line that starts with `Answer:`."

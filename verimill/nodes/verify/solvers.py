@@ -1,0 +1,125 @@
+"""One solver branch. Branches differ in wording, order of options, temperature and view of the image."""
+
+from collections.abc import Sequence
+
+from verimill.models.model import VOTES, Model
+from verimill.nodes.bench import Bench
+from verimill.nodes.verify import prompts
+from verimill.nodes.verify.state import Record, Task
+from verimill.nodes.verify.tasks import LETTERS, answer_text, lettered, option_order, posed
+from verimill.tools.answers import final_answer, gradable, option_letter, same_answer
+from verimill.tools.pictures import Picture
+from verimill.tools.views import reframed
+
+TEMPERATURES = (0.2, 0.6, 0.15)
+OTHER_VIEW = 2
+BRIEF_TOKENS = 16
+
+
+async def solve(bench: Bench, model: Model, task: Task, branch: int, draw: int = 0) -> Record:
+    """A hypothesis. Its `answer` is None unless the reply is one definite short answer."""
+    pictures = await bench.pictures(task["images"])
+    if branch == OTHER_VIEW:
+        pictures = tuple([await bench.eyes.view(reframed, picture) for picture in pictures])
+    ask = answer_briefly if model.small else _reason
+    return {"branch": branch + 1, **await ask(bench, model, task, pictures, branch, draw)}
+
+
+async def solve_blind(bench: Bench, model: Model, task: Task) -> Record:
+    """The same question with its images removed."""
+    if model.small:
+        return await answer_briefly(bench, model, task, (), 0, 0)
+    prompt = prompts.BLIND.format(question=posed(task))
+    guess = await model.structured(prompts.Guess, prompt, max_tokens=bench.settings.verify.max_tokens)
+    return {"answer": read_answer(task, guess.value.answer), "call": guess.call}
+
+
+def read_answer(task: Task, text: str) -> str | None:
+    if task["options"]:
+        return option_letter(text, task["options"]) or final_answer(text, task["options"])
+    answer = text.strip().removesuffix(".").removesuffix("。")
+    return answer if gradable(answer) else None
+
+
+def agree(task: Task, first: str | None, second: str | None) -> bool:
+    if first is None or second is None:
+        return False
+    return first == second if task["options"] else same_answer(first, second)
+
+
+def probability_of(task: Task, hypothesis: Record, answer: str) -> float:
+    """How likely a small model found `answer` in this branch."""
+    if "probabilities" in hypothesis:
+        return hypothesis["probabilities"][answer]
+    return hypothesis.get("probability", 0.0) if agree(task, hypothesis["answer"], answer) else 0.0
+
+
+async def _reason(
+    bench: Bench, model: Model, task: Task, pictures: Sequence[Picture], branch: int, draw: int
+) -> Record:
+    order = option_order(task, branch, bench.settings.seed)
+    # Reordered options get no letters: the reasoning may be kept, and must fit the question as it was asked.
+    reordered = order != sorted(order) and not all(len(option) == 1 for option in task["options"])
+    if reordered:
+        listed = "\n".join(f"- {task['options'][index]}" for index in order)
+        question = f"{task['stem']}\n{listed}\n{prompts.ANSWER_BY_TEXT}"
+    else:
+        question = f"{posed(task)}\n{prompts.ANSWER_BY_LETTER}" if order else task["stem"]
+    solved = await model.structured(
+        prompts.Solution,
+        f"{prompts.SOLVE[branch].format(question=question)}\n\n{prompts.SOLVE_RULES}",
+        pictures,
+        max_tokens=bench.settings.verify.max_tokens,
+        temperature=TEMPERATURES[branch],
+        draw=draw,
+    )
+    said = solved.value.answer
+    return {
+        "answer": _by_text(task, said) if reordered else read_answer(task, said),
+        "said": said,
+        "reasoning": solved.value.reasoning,
+        "observations": [observation.model_dump() for observation in solved.value.observations],
+        "call": solved.call,
+    }
+
+
+def _by_text(task: Task, said: str) -> str | None:
+    options = dict(zip(LETTERS, task["options"], strict=False))
+    named = [letter for letter, option in options.items() if option == said]
+    named = named or [letter for letter, option in options.items() if same_answer(option, said)]
+    return named[0] if len(named) == 1 else None
+
+
+async def answer_briefly(
+    bench: Bench, model: Model, task: Task, pictures: Sequence[Picture], branch: int, draw: int
+) -> Record:
+    """A small model cannot reason, but the probability of its short answer says something."""
+    if task["options"]:
+        order = option_order(task, branch, bench.settings.seed)
+        options = lettered([task["options"][index] for index in order])
+        prompt = prompts.BY_LETTER[branch].format(question=task["stem"], options=options)
+        chosen = await model.choose(prompt, LETTERS[: len(order)], pictures, draw=draw)
+        shares = {LETTERS[index]: round(p, 4) for index, p in sorted(zip(order, chosen.value, strict=True))}
+        letter = max(shares, key=shares.__getitem__)
+        reasoning = f"The answer is {letter} ({answer_text(task, letter)})."
+        found = letter if shares[letter] else None
+        return {"answer": found, "probabilities": shares, "reasoning": reasoning, "call": chosen.call}
+    prompt = prompts.BRIEFLY[branch].format(question=task["stem"])
+    reply = await model.text(prompt, pictures, max_tokens=BRIEF_TOKENS, draw=draw, scored=True)
+    answer, probability = read_answer(task, reply.value), reply.probability
+    if probability is None and answer is not None:
+        probability = await _share_of_votes(model, task, prompt, pictures, answer, draw)
+    return {
+        "answer": answer,
+        "said": reply.value,
+        "probability": round(probability or 0.0, 4),
+        "reasoning": f"The answer is {answer}.",
+        "call": reply.call,
+    }
+
+
+async def _share_of_votes(
+    model: Model, task: Task, prompt: str, pictures: Sequence[Picture], answer: str, draw: int
+) -> float:
+    votes = await model.samples(prompt, pictures, VOTES, max_tokens=BRIEF_TOKENS, draw=draw)
+    return sum(agree(task, answer, read_answer(task, vote.value)) for vote in votes) / VOTES

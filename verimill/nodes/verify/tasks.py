@@ -1,0 +1,80 @@
+"""Questions as the solvers get them: checked, split from their options, and with the options reordered."""
+
+import re
+from collections.abc import Mapping, Sequence
+from string import ascii_uppercase
+from typing import Any
+
+from verimill.errors import Rejection
+from verimill.nodes.verify.state import Task
+from verimill.tools.answers import split_options
+from verimill.tools.digests import digest
+
+LETTERS = ascii_uppercase
+MAX_IMAGES = 16
+MAX_QUESTION_CHARS = 20_000
+
+# Options that speak of other options change their meaning when they move.
+_POSITIONAL = re.compile(
+    r"(?i:\b(?:above|below)\W*$|\bneither\b|\bboth\b)|\b[A-E] (?:and|or) [A-E]\b|以上|上述"
+)
+
+
+def make_task(given: Mapping[str, Any], program: dict[str, Any] | None = None) -> Task:
+    question = str(given.get("question") or "").strip()
+    images, choices = given.get("images") or [], given.get("choices")
+    images = [str(image) for image in (images if isinstance(images, list | tuple) else [images])]
+    choices = [str(choice) for choice in choices] if choices else None
+    stem, inline = (
+        (question, []) if len(question) > MAX_QUESTION_CHARS or program else split_options(question)
+    )
+    if choices and inline != choices and len(inline) != len(choices):
+        stem = question
+    options = inline if inline and choices == list(LETTERS[: len(inline)]) else choices or inline
+    return Task(
+        id=given.get("id"),
+        images=images,
+        question=question,
+        choices=choices,
+        stem=stem,
+        options=options,
+        program=program,
+    )
+
+
+def check_task(task: Task, *, need_question: bool) -> None:
+    problems = {
+        "it names no image (`image` or `images`)": not task["images"],
+        f"it has over {MAX_IMAGES} images": len(task["images"]) > MAX_IMAGES,
+        "it has no `question`": need_question and not task["question"],
+        f"its question is over {MAX_QUESTION_CHARS:,} characters": len(task["question"])
+        + sum(map(len, task["choices"] or ()))
+        > MAX_QUESTION_CHARS,
+        f"it needs 2 to {len(LETTERS)} `choices`, or none": len(task["options"]) == 1
+        or len(task["options"]) > len(LETTERS),
+    }
+    for problem, found in problems.items():
+        if found:
+            raise Rejection("bad_record", f"The row cannot be used: {problem}.")
+
+
+def option_order(task: Task, branch: int, seed: int) -> list[int]:
+    """The options' indices as a branch shows them. After the first branch, no option keeps its place."""
+    count = len(task["options"])
+    if not branch or not count or any(_POSITIONAL.search(option) for option in task["options"]):
+        return list(range(count))
+    turn = 1 + (int(digest(task["question"], seed), 16) + branch) % (count - 1)
+    return [(place + turn) % count for place in range(count)]
+
+
+def lettered(options: Sequence[str]) -> str:
+    return "\n".join(f"{letter}. {option}" for letter, option in zip(LETTERS, options, strict=False))
+
+
+def posed(task: Task) -> str:
+    """The question with its options in their own order."""
+    return f"{task['stem']}\n{lettered(task['options'])}".strip()
+
+
+def answer_text(task: Task, answer: str) -> str:
+    return task["options"][LETTERS.index(answer)] if task["options"] else answer

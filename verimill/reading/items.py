@@ -1,0 +1,20 @@
+"""One input, as every reader yields it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from verimill.errors import Rejection
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    fields: dict[str, Any] = field(default_factory=dict)
+    """The graph's input, apart from its id and images."""
+    images: tuple[Path, ...] = ()
+    names: tuple[str, ...] = ()
+    """The images as the user named them."""
+    line: int | None = None
+    problem: Rejection | None = None
+    """Set where the record cannot be used. It costs this row only."""

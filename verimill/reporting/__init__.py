@@ -1,0 +1,1 @@
+"""What a run shows of itself: its JSONL files, its summary and its report."""

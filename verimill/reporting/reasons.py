@@ -1,0 +1,34 @@
+"""What each reason for rejecting a row means."""
+
+REASONS = {
+    "bad_line": "the line is not a JSON object",
+    "bad_record": "a field is missing, too long or of the wrong type",
+    "image_missing": "there is no such image file",
+    "image_corrupt": "the file is not a whole image",
+    "image_too_large": "the image is over the size limit",
+    "image_aspect": "the image is far longer than it is wide",
+    "prompt_too_long": "the request does not fit the model's context",
+    "request_refused": "the server refused this request",
+    "truncated": "a reply was cut off twice",
+    "bad_reply": "a reply could not be read, twice",
+    "no_consensus": "the solvers disagreed",
+    "ungradable": "the answer is not one definite short answer",
+    "low_confidence": "the small model was unsure",
+    "no_visual_support": "nothing in the image was shown to support the answer",
+    "visual_conflict": "OCR, pixels or a channel of yours contradict the answer",
+    "refuted": "the refuter did not approve the answer",
+    "assertion_failed": "an assertion does not hold for the answer",
+    "no_assertion": "no assertion tested the answer",
+    "no_facts": "no table or chart could be read and confirmed",
+    "no_candidates": "no operator gave a harder question",
+    "not_grounded": "the question asks about something that is not in the image",
+    "inconsistent": "the question contradicts the image, or has no single answer",
+    "wrong_language": "the question is not in its seed's language",
+    "answerable_blind": "a model answered it without the image",
+    "not_harder": "the question is no harder than its seed",
+    "duplicate": "the same question was already asked",
+}
+
+
+def explain(reason: str) -> str:
+    return REASONS.get(reason, "")

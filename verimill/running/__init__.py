@@ -1,0 +1,1 @@
+"""Running a graph over an input, into a run folder."""

@@ -1,0 +1,82 @@
+"""`run` and `arun`: what `verimill run` does, from Python."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from verimill.errors import UsageError
+from verimill.nodes.context import Context
+from verimill.reporting.outputs import OUTPUTS, write_outputs
+from verimill.running.folder import hold
+from verimill.running.jobs import JOBS
+from verimill.running.runner import Progress, Runner
+
+
+async def arun(
+    graph: str,
+    source: str | Path,
+    out: str | Path,
+    context: Context | None = None,
+    *,
+    limit: int | None = None,
+    watch: Callable[[Progress], None] = lambda progress: None,
+) -> dict[str, Any]:
+    """Run a graph over `source` into the folder `out`, or resume it, and return what `summary.json` holds.
+
+    Raises `UsageError` for a wrong call. An outage or a spent budget shows in `failed` and `stopped`.
+    """
+    if graph not in JOBS:
+        raise UsageError(f"There is no graph `{graph}`. Choose from: {', '.join(JOBS)}.")
+    job, source, out, context = JOBS[graph], Path(source), Path(out), context or Context()
+    defining = context.defining(job.sections)
+    total = await asyncio.to_thread(_count, graph, source, out, limit)
+    with hold(out, create=True) as store:
+        store.adopt(graph, defining)
+        context = context.for_run(store)
+        hub = context.bench.hub
+        runner = Runner(job, store, context, Progress(total, hub.meter.used), watch)
+        watch(runner.progress)
+        store.begin_pass()
+        ended = False
+        try:
+            await runner.run(islice(job.read(source), limit))
+            ended = True
+        finally:
+            context.bench.eyes.close()
+            await hub.close(finish=ended)
+            store.end_pass(whole=ended and not runner.stopped and (limit is None or total < limit))
+            stopped = str(runner.stopped or "") if ended else "Interrupted."
+            pending = total - runner.progress.skipped - runner.progress.finished
+            store.set(
+                "pass",
+                {
+                    "pending": pending,
+                    "stopped": stopped if stopped and (pending or runner.progress.failed) else None,
+                },
+            )
+            summary = write_outputs(store)
+    if isinstance(runner.stopped, UsageError):
+        raise runner.stopped
+    return summary
+
+
+def run(*arguments: Any, **options: Any) -> dict[str, Any]:
+    """`arun`, blocking. It also works where an event loop is already running, as in a notebook."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(run, *arguments, **options).result()
+    return asyncio.run(arun(*arguments, **options))
+
+
+def _count(graph: str, source: Path, out: Path, limit: int | None) -> int:
+    """Reading the input once beforehand finds a wrong call early, and gives the time left."""
+    if source.resolve() in {out.resolve(), *((out / name).resolve() for name in OUTPUTS)}:
+        raise UsageError("A run cannot write over its own input. Choose another --out.")
+    return sum(1 for _ in islice(JOBS[graph].read(source), limit))

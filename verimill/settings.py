@@ -1,0 +1,118 @@
+"""Every setting, with its default. A preset is a set of these."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from verimill.errors import UsageError
+from verimill.models.settings import CPU_MODEL, GPU_MODEL, PACING, ModelSettings
+
+Role = Literal["solver", "refuter", "decider", "writer", "judge", "policy"]
+Preset = Literal["cpu", "gpu"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class VerifySettings(Section):
+    min_votes: Literal[2, 3] = Field(2, description="Solvers that must agree. With 3, all three always run.")
+    max_tokens: int = Field(2048, ge=16, description="Limit on a reasoned reply; doubled once if it is hit.")
+    min_probability: float = Field(
+        0.6, ge=0, le=1, description="Small models: the least probability of the answer, in every branch."
+    )
+    min_gain: float = Field(
+        0.15, ge=0, le=1, description="Small models: how much the image must raise that probability."
+    )
+    channels: tuple[str, ...] = Field((), description="Your own evidence channels, as `module:function`.")
+    policy_samples: int = Field(8, ge=1, le=256, description="Tries that the `policy` model gets at a row.")
+
+
+class EvolveSettings(Section):
+    operators: tuple[Literal["rewrite", "compose"], ...] | None = Field(
+        None, min_length=1, description="Operator families. By default both, or `compose` for a small model."
+    )
+    rounds: int = Field(1, ge=1, le=5, description="Each further round evolves the accepted questions again.")
+    candidates: int = Field(3, ge=1, le=8, description="Rewritten questions for each seed and round.")
+    compositions: int = Field(6, ge=1, le=50, description="Composed questions for each seed and round.")
+
+
+class Budget(Section):
+    tokens: int | None = Field(None, ge=0, description="Stop when the run has used this many tokens in all.")
+    cost: float | None = Field(None, ge=0, description="Stop when the run has cost this much in all.")
+
+
+class Settings(Section):
+    preset: Preset = Field("cpu", description="`cpu`: a small model in process. `gpu`: a 7B model on vLLM.")
+    seed: int = Field(0, description="Changes every shuffle, draw and choice of operator.")
+    concurrency: int = Field(64, ge=1, le=4096, description="The most model calls in flight.")
+    budget: Budget = Budget()
+    model: ModelSettings = ModelSettings()
+    roles: dict[Role, ModelSettings] = {}
+    verify: VerifySettings = VerifySettings()
+    evolve: EvolveSettings = EvolveSettings()
+
+    def model_for(self, role: Role) -> ModelSettings:
+        """A role's own settings over `[model]`'s, with the preset's model where no server is named."""
+        own = self.roles[role].model_dump(exclude_unset=True) if role in self.roles else {}
+        shared = self.model.model_dump(exclude_unset=True)
+        if own.get("base_url", self.model.base_url) != self.model.base_url:
+            shared = {}  # Another server must not get this one's key.
+        elif own.get("name", self.model.name) != self.model.name:
+            shared = {k: v for k, v in shared.items() if k in PACING and not k.endswith("_price")}
+        values = shared | own
+        if not values.get("base_url"):
+            values["name"] = values.get("name") or (GPU_MODEL if self.preset == "gpu" else CPU_MODEL)
+            values.setdefault("vllm", self.preset == "gpu")
+        return ModelSettings(**values)
+
+    def defining(self, sections: tuple[str, ...]) -> dict[str, Any]:
+        """By dotted name, the settings that shape the data of a graph which reads these sections."""
+        flat: dict[str, Any] = {"seed": self.seed, "roles.policy": "policy" in self.roles}
+        for section in sections:
+            values = getattr(self, section).model_dump(mode="json")
+            flat |= {f"{section}.{key}": value for key, value in values.items()}
+        shared = self.model_copy(update={"roles": {}}).model_for("solver")
+        models = {"model": shared} | {f"roles.{role}": self.model_for(role) for role in self.roles}
+        for prefix, model in models.items():
+            values = model.model_dump(mode="json", exclude=set(PACING))
+            flat |= {f"{prefix}.{key}": value for key, value in values.items()}
+        return flat
+
+
+def load_settings(config: str | Path | None = None, overrides: Mapping[str, Any] | None = None) -> Settings:
+    """Read a TOML file, then apply `overrides`, given by dotted name. Those that are None are ignored."""
+    values: dict[str, Any] = {}
+    if config:
+        try:
+            values = tomllib.loads(Path(config).read_text(encoding="utf-8-sig"))
+        except (OSError, ValueError, RecursionError) as error:
+            raise UsageError(f"The config {config} cannot be read as UTF-8 TOML: {error}") from error
+    for name, value in (overrides or {}).items():
+        if value is not None:
+            *sections, key = name.split(".")
+            table = values
+            for section in sections:
+                table = table.setdefault(section, {})
+                if not isinstance(table, dict):
+                    raise UsageError(f"In {config}, `{section}` must be a table: write [{section}].")
+            table[key] = value
+    try:
+        settings = Settings.model_validate(values)
+    except ValidationError as error:
+        problems = [_problem(problem) for problem in error.errors()]
+        raise UsageError("Wrong settings. " + " ".join(problems)) from error
+    models = [settings.model_for(role) for role in get_args(Role)]
+    if settings.budget.cost is not None and not any(m.prompt_price or m.completion_price for m in models):
+        raise UsageError("A money budget needs prices: set model.prompt_price and model.completion_price.")
+    return settings
+
+
+def _problem(problem: Mapping[str, Any]) -> str:
+    name = ".".join(str(part) for part in problem["loc"] if part != "[key]")
+    if problem["type"] == "extra_forbidden":
+        return f"{name}: there is no such setting (see docs/settings.md)."
+    return f"{name}: {problem['msg']}."

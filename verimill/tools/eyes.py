@@ -1,0 +1,94 @@
+"""Decodes, reads and measures each image once, however many questions are asked about it."""
+
+import asyncio
+import os
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, TypeVar
+
+from verimill.tools.figures.figure import Figure
+from verimill.tools.pictures import Picture
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Sight:
+    """What the instruments make of one image."""
+
+    text: tuple[str, ...]
+    numbers: frozenset[Decimal]
+    figure: Figure | None
+    regions: str
+    """Sizes and places of its main colours, in words."""
+
+
+class _Once:
+    """Runs blocking work in threads and keeps the latest results. Callers of one key share one run."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._results: OrderedDict[Hashable, Future[Any]] = OrderedDict()
+        self._lock = threading.Lock()
+        self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "verimill-eyes")
+
+    async def get(self, key: Hashable, work: Callable[[], T]) -> T:
+        with self._lock:
+            result = self._results.pop(key, None)
+            if result is None or (result.done() and (result.cancelled() or result.exception())):
+                result = self._threads.submit(work)
+            self._results[key] = result
+            if len(self._results) > self._size:
+                self._results.popitem(last=False)
+        return result.result() if result.done() else await asyncio.shield(asyncio.wrap_future(result))
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+
+class Eyes:
+    def __init__(self, root: Path | None = None) -> None:
+        """Image paths are below `root`, a run folder whose media never change; or else as the caller gave."""
+        self._root = root
+        self._pictures = _Once(64)
+        self._sights = _Once(4096)
+
+    async def open(self, name: str) -> Picture:
+        path = self._root / name if self._root else Path(name)
+        version = None if self._root else await asyncio.to_thread(_version, path)
+        return await self._pictures.get((path, version), lambda: Picture.open(path))
+
+    async def view(self, draw: Callable[..., Picture], picture: Picture, *arguments: Hashable) -> Picture:
+        return await self._pictures.get((draw, picture.digest, arguments), lambda: draw(picture, *arguments))
+
+    async def look(self, picture: Picture) -> Sight:
+        return await self._sights.get(picture.digest, lambda: _look(picture))
+
+    def close(self) -> None:
+        """Drop the work that has not started."""
+        self._pictures.close()
+        self._sights.close()
+
+
+def _version(path: Path) -> object:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+def _look(picture: Picture) -> Sight:
+    from verimill.tools.figures.read import read_figure
+    from verimill.tools.figures.text import printed_numbers
+    from verimill.tools.ocr import read_text
+    from verimill.tools.pixels import describe
+
+    words = read_text(picture)
+    text = tuple(word.text for word in words)
+    return Sight(text, frozenset(printed_numbers(words)), read_figure(picture, words), describe(picture))
