@@ -103,8 +103,8 @@ def check_assertions(code: str, answer: Answer, wrong: Sequence[Answer]) -> Chec
         return Checked("void", f"the code is longer than {MAX_CODE_CHARS:,} characters")
     try:
         program, claims = _prepare(_unfenced(code))
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        return Checked("void", f"the code does not parse: {error}")
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as fault:
+        return Checked("void", f"the code does not parse: {fault}")
     except _NoEvidence as reason:
         return Checked("void", str(reason))
 

@@ -3,5 +3,6 @@
 from verimill.tools.algebra.composer import compose
 from verimill.tools.algebra.composition import Composition
 from verimill.tools.algebra.grid import Fact
+from verimill.tools.algebra.interpreter import interpret
 
-__all__ = ["Composition", "Fact", "compose"]
+__all__ = ["Composition", "Fact", "compose", "interpret"]

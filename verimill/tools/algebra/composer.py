@@ -8,7 +8,7 @@ from fractions import Fraction
 from verimill.tools.algebra import terms as t
 from verimill.tools.algebra.composition import Composition, assemble, signature
 from verimill.tools.algebra.grid import View, views
-from verimill.tools.algebra.numbers import distance_from_half, fixed, places
+from verimill.tools.algebra.numbers import distance_from_half, fixed, precision
 from verimill.tools.algebra.phrasing import LANGUAGES, Language, Speaker
 from verimill.tools.algebra.question import ask
 from verimill.tools.algebra.sampler import Sampler, usable_lines
@@ -58,7 +58,7 @@ def _stream(usable: list[View], seed: str, depth: int, language: Language) -> It
 
 
 def _worded(root: Term, speaker: Speaker) -> Composition:
-    rounding = _rounding(root.value, speaker.rng) if isinstance(root, Number) else None
+    rounding = _rounding(root, speaker.rng) if isinstance(root, Number) else None
     composition = assemble(root, ask(root, rounding, speaker), rounding, speaker)
     if isinstance(root, Number):
         printed = re.findall(r"\d+(?:\.\d+)?", composition.question)
@@ -69,8 +69,13 @@ def _worded(root: Term, speaker: Speaker) -> Composition:
     return composition
 
 
-def _rounding(value: Fraction, rng: random.Random) -> int | None:
-    if places(value) in (0, 1, 2):
+def _facts(root: Term) -> list[Fraction]:
+    return [Fraction(fact.value) for cells in t.inputs(root).values() for fact in cells.values()]
+
+
+def _rounding(root: Number, rng: random.Random) -> int | None:
+    value = root.value
+    if precision([value]) <= max(2, precision(_facts(root))):
         return None
     require(abs(value) >= Fraction(1, 100))
     digits = rng.choice((0, 1) if abs(value) >= 1000 else (1, 1, 2) if abs(value) >= 10 else (2,))
@@ -82,7 +87,7 @@ def _rounding(value: Fraction, rng: random.Random) -> int | None:
 def _check_worth(root: Term, view: View) -> None:
     """Refuses a term with an idle operation, a guessable answer or a constant that gives a value away."""
     parts, operations = t.walk(root), t.operations(root)
-    facts = [Fraction(fact.value) for cells in t.inputs(root).values() for fact in cells.values()]
+    facts = _facts(root)
     require(len(facts) <= MAX_FACTS and len({signature(term) for term in operations}) == len(operations))
     stated = [part.value for part in parts if part.op == "constant"]
     stated += [abs(part.args[-1]) for part in parts if part.op in ("baseline", "whole", "suppose")]
@@ -98,6 +103,9 @@ def _check_worth(root: Term, view: View) -> None:
         if term.op in _ARITHMETIC:
             earlier = [part.value for part in t.walk(term)[:-1] if isinstance(part, Number)]
             require(term.value and abs(term.value) not in {*map(abs, earlier + facts)})
+        if term.op in ("baseline", "whole", "transfer"):
+            # No target of 34.67 employees.
+            require(precision([term.value]) <= precision(facts))
 
 
 def _check_operation(term: Term, view: View) -> None:
@@ -108,25 +116,27 @@ def _check_operation(term: Term, view: View) -> None:
             # Narrowing twice by the same numbers in the same direction is narrowing once.
             require(first.op not in ("keep", "top") or first.args[-1] is not term.args[-1])
         case "rank" | "which":
-            require(len(first.value) >= max(3, 2 * term.args[1]))
-            require(term.op == "rank" or first.op not in ("top", "trim"))
+            require(len(first.value) >= max(3, 2 * term.args[1]) and first.op not in ("top", "trim"))
+        case "restrict" | "lookup":
+            chooser = term.args[1]
+            require(chooser.op != "restrict" and signature(t.source(chooser)) != signature(t.source(first)))
         case "median" | "spread":
             require(len(first.value) > 2)
         case "count":
-            require(len(view.members.labels) > 4 and len(t.walk(term)[0].value) > 4)
-        case "total":
-            is_whole_pie = view.figure.kind == "pie" and len(first.value) == len(view.members.labels)
-            require(not (is_whole_pie and term.quantity.unit == "%"))
-        case "ratio" | "percent" | "difference" | "transfer" | "plus" | "branch":
+            require(len(t.source(first).value) > 4 and first.args[1].op != "median")
+        case "total" | "mean":
+            shares = view.figure.kind == "pie" and term.quantity.unit == "%"
+            require(not shares or len(first.value) < len(view.members.labels))
+            require(term.op == "mean" or first.op != "steps")
+        case "ratio" | "percent":
+            require(abs(first.value / term.args[1].value - 1) > Fraction(1, 20))
+        case "branch":
+            # Nothing exceeds the highest value, so that test would need no figure.
+            require(all(side.op != "rank" or side.args[1] > 1 for side in term.args[:2]))
+        case "plus":
             require(first.value != term.args[1].value)
-        case "growth":
+        case "change" | "growth":
             require(term.value)
-    if term.op == "rank":
-        require(first.op not in ("top", "trim"))
-    if term.op == "mean" and view.figure.kind == "pie" and term.quantity.unit == "%":
-        require(len(first.value) < len(view.members.labels))
-    if term.op == "transfer":
-        require(places(term.value) == 0 or places(term.value * 2) != 0)
 
 
 def _value_without(root: Term, idle: Term) -> object:

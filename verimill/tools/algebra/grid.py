@@ -92,7 +92,8 @@ def views(figure: Figure) -> list[View]:
         for series in figure.series
         if series.name in usable and (cells := _cells(series, _nameable(labels), len(names) > 1))
     }
-    if not columns:
+    # Where a row and a column share a name, "the A value for B" could mean either of two cells.
+    if not columns or (len(names) > 1 and not columns.keys().isdisjoint(labels)):
         return []
 
     whole = {name: s.complete and len(cells) == len(labels) for name, (s, cells) in columns.items()}
@@ -174,9 +175,11 @@ def _unit(figure: Figure, series: Series) -> str:
 
 def _quantity(figure: Figure, name: str, unit: str, along: Axis, across: Axis) -> Quantity:
     # Where no header names the quantity, only the title can.
-    headers_name_it = figure.kind == "table" and not across.alike
-    words = [name, unit, figure.measure, "" if headers_name_it and name else figure.title]
-    text = " ".join(words)
+    header_names_it = figure.kind == "table" and not across.alike and lexicon.measures(name)
+    words = [name, unit, figure.measure, "" if header_names_it else figure.title]
+    words += [series.name for series in figure.series if series.name in along.labels]
+    # "Visitors per month" by month is no rate.
+    text = re.sub(rf"(?i)\bper {along.noun or '$'}\b", "", " ".join(words))
     scales = not lexicon.NO_TRUE_ZERO.search(text)
     adds = figure.kind == "pie" or (
         scales

@@ -1,7 +1,7 @@
 """What printed words say about a figure: which labels are times, which quantities add, what rows are."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 
 def wordset(text: str) -> frozenset[str]:
@@ -22,7 +22,7 @@ NO_TRUE_ZERO = _any_of(
 )
 NOT_ADDITIVE = _any_of(
     """rate ratio average avg mean median max maximum min minimum peak highest lowest per index price score
-    grade mark rating speed velocity pace age height depth altitude elevation density share proportion
+    grade(?!\\s?\\d) mark rating speed velocity pace age height depth altitude elevation density share proportion
     probability margin growth humidity pressure level concentration efficiency accuracy precision recall
     latency expectancy lifespan cumulative ytd running gpa bmi mph kph bpm rpm mpg fps ppm hz aqi""",
     "/ 率 均 每 价 比 指数 分数 得分 评分 成绩 速度 年龄 身高 海拔 密度 湿度 浓度 累计 最高 最低",
@@ -34,7 +34,8 @@ STOCK = _any_of(
     "人口 余额 库存 员工 用户 资产 体重 面积",
 )
 IDENTIFIER = re.compile(
-    r"(?:.* )?(?:id|code|rank|ranking|year|date|no\.?)|#|(?!number$|total ).* number|year \w+ed|.*(?:编号|序号|排名|年份)",
+    r"(?:(?!.* per ).* )?(?:id|code|rank|ranking|position|year|date|no\.?)|#|(?!total ).* number|year \w+ed"
+    r"|founded|established|born|.*(?:编号|序号|排名|年份)",
     re.IGNORECASE,
 )
 SUMMARY = re.compile(r"(?:grand |sub-?)?totals?|sum|average|mean|overall|合计|总计|平均", re.IGNORECASE)
@@ -57,8 +58,9 @@ MASS_NOUNS = wordset(
     """revenue profit income rainfall snowfall precipitation attendance enrolment enrollment output
     production spending expenditure consumption turnover humidity"""
 )
+PLURAL_NOUNS = wordset("sales earnings expenses exports imports savings emissions")
 _MEASURES = COUNT_NOUNS | MASS_NOUNS | wordset("sale hour unit expense employee margin rate calorie stock")
-_MEASURES_ZH = (
+CHINESE_NOUNS = (
     "销量",
     "销售额",
     "价格",
@@ -144,6 +146,12 @@ def timeline(labels: Sequence[str]) -> tuple[str, dict[str, int]]:
     return kinds.pop(), {label: place for label, (_, place) in times.items()}
 
 
+def spellings(label: str) -> set[str]:
+    """`label` and, for a month or a weekday, its full and short names."""
+    time = _NAMED_TIMES.get(label.casefold().rstrip("."))
+    return {label, *(name for name, other in _NAMED_TIMES.items() if other == time)}
+
+
 def numbered_stem(labels: Sequence[str]) -> str:
     """`store` for Store A, Store B and so on; otherwise empty."""
     matches = [re.fullmatch(r"(.+?) ?(?:(?<= )[A-Z]|\d+)", label) for label in labels]
@@ -165,13 +173,13 @@ def bracketed_unit(name: str) -> str:
     return match[1].strip() if match else ""
 
 
-def name_unlike_quantities(names: Iterable[str]) -> bool:
+def measures(name: str) -> frozenset[str]:
+    """The well-known quantities that `name` mentions."""
+    words = re.findall(r"[a-z]+", name.casefold())
+    english = _MEASURES & {form for word in words for form in (word, word.removesuffix("s"))}
+    return english | {word for word in CHINESE_NOUNS if word in name}
+
+
+def name_unlike_quantities(names: Sequence[str]) -> bool:
     """Whether these names, such as Revenue and Hours, speak of different quantities."""
-    names = list(names)
-    measures = {
-        frozenset(_MEASURES & {form for word in words for form in (word, word.removesuffix("s"))})
-        | {word for word in _MEASURES_ZH if word in name}
-        for name in names
-        for words in [re.findall(r"[a-z]+", name.casefold())]
-    }
-    return len(measures - {frozenset()}) > 1 or len({bracketed_unit(name) for name in names}) > 1
+    return len({*map(measures, names)} - {frozenset()}) > 1 or len({*map(bracketed_unit, names)}) > 1

@@ -1,5 +1,6 @@
 """Exact fractions as decimal text."""
 
+from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from math import floor
@@ -10,6 +11,11 @@ from verimill.tools.algebra.grid import MAX_PLACES
 def places(value: Fraction) -> int | None:
     """The decimal places that show `value` exactly, or None if it takes more than `MAX_PLACES`."""
     return next((n for n in range(MAX_PLACES + 1) if 10**n % value.denominator == 0), None)
+
+
+def precision(values: Iterable[Fraction]) -> int:
+    """The most decimal places among `values`; above `MAX_PLACES` if one does not terminate."""
+    return max(MAX_PLACES + 1 if (digits := places(value)) is None else digits for value in values)
 
 
 def fixed(value: Fraction, digits: int) -> str:

@@ -19,6 +19,9 @@ LANGUAGES = {"en": english.PHRASES, "zh": chinese.PHRASES}
 _BARE = re.compile(r"(?:[A-Z][A-Za-z]*\d*|(?:19|20)\d\d)(?: (?:[A-Z][A-Za-z]*|\d+)){0,2}")
 _CONFUSING = lexicon.wordset("all both none no yes other others it us you each any the and or not i")
 
+# One question keeps to one word for these, or a reader would look for a distinction.
+_CONSISTENT = (("highest.amount", "lowest.amount"), ("above", "below"), ("members.all",))
+
 Fields = dict[str, str | None]
 
 
@@ -30,7 +33,10 @@ def _fields(template: str) -> frozenset[str]:
 class Speaker:
     def __init__(self, view: View, language: Language, rng: random.Random) -> None:
         self.view, self.language, self.rng = view, language, rng
-        self._phrases = LANGUAGES[language]
+        self._phrases = dict(LANGUAGES[language])
+        for keys in _CONSISTENT:
+            choice = rng.randrange(6)
+            self._phrases |= {key: (self._phrases[key][choice % len(self._phrases[key])],) for key in keys}
         self._generic = rng.choice(["value", "value", "figure"] if view.figure.kind == "table" else ["value"])
         self._bare = {
             label
@@ -49,7 +55,7 @@ class Speaker:
         return self.rng.choice([w for w in self._phrases[key] if _fields(w) <= given.keys()]).format(**given)
 
     def sentences(self, parts: Sequence[str]) -> str:
-        return self.say("space").join(part[0].upper() + part[1:] for part in parts if part)
+        return self.say("space").join(filter(None, parts))
 
     def listed(self, items: Sequence[str]) -> str:
         head = self.say("comma").join(items[:-1])
@@ -69,33 +75,44 @@ class Speaker:
         words = self._phrases["small numbers"]
         return words[number] if number < len(words) else str(number)
 
-    def unit(self, unit: str) -> str:
-        return self._phrases.get(f"unit.{unit}", (unit,))[0]
+    def in_unit(self, unit: str) -> str:
+        if f"in unit.{unit}" in self._phrases:
+            return self.say(f"in unit.{unit}")
+        if money := re.fullmatch(r"([$€£]) ?(thousand|million|billion)s?", unit):
+            return self.say("in money", currency=self._unit(money[1]), scale=self.say(money[2]))
+        name = self._unit(unit)
+        return self.say("in symbol" if len(name) == 1 and name.isascii() else "in unit", unit=name)
+
+    def _unit(self, unit: str) -> str:
+        return self._phrases.get(f"unit.{unit}", (unit.removeprefix("in "),))[0]
 
     def amount(self, value: Fraction | str, unit: str) -> str:
         number = value if isinstance(value, str) else shown(value)
         if not unit or unit == "%":
             return number + unit
-        unit = re.sub(r"^(?:in )?(thousand|million|billion)s(?: of)?", r"\1", unit)
+        unit = re.sub(r"(?:in )?(thousand|million|billion)s(?: of)?", r"\1", unit)
         if money := re.fullmatch(
-            rf"([{lexicon.CURRENCIES}])( ?(?:[a-z]+ion|thousand|[kKmMB]|bn)|/.+)?s?", unit
+            rf"([{lexicon.CURRENCIES}])( ?(?:[a-z]+ion|thousand|[kKmMB]|bn)|/.+)?", unit
         ):
             return f"{'-' * number.startswith('-')}{money[1]}{number.lstrip('-')}{money[2] or ''}"
-        return self.say(
-            "amount", number=number, unit=unit if unit[0] in lexicon.CURRENCIES else self.unit(unit)
-        )
+        return self.say("amount", number=number, unit=self._unit(unit))
 
     def noun(self, line: Line) -> Fields:
         """What one number of `line` is called (`one`), and several (`many`, if that reads well)."""
-        name, measure = _without_unit(line.name, line), _without_unit(self.view.figure.measure, line)
+        figure, alike = self.view.figure, self.view.across.alike
+        name, measure = _without_unit(line.name, line), _without_unit(figure.measure, line)
         if self.language == "zh":
-            text = (self.quoted(name) if name else "") or (self.quoted(measure) if measure else "")
-            return {"one": self.say("value", name=text), "many": None}
-        alike = self.view.across.alike
+            name = name or measure
+            known_word = name in lexicon.CHINESE_NOUNS
+            return {
+                "one": name if known_word else self.say("value", name=name and self.quoted(name)),
+                "many": None,
+            }
+        measure = measure or re.sub(r" (?:by|in each|for each) .*", "", figure.title)
         if not alike and (known := _common_noun(name or measure)):
             return known
         known = _common_noun(measure) if alike else None
-        if not known or " " in str(known["one"]):
+        if not known or not known["many"]:
             known = {"one": self._generic, "many": f"{self._generic}s"}
         if not name:
             return known
@@ -141,8 +158,11 @@ def _without_unit(name: str, line: Line) -> str:
 
 def _common_noun(name: str) -> Fields | None:
     word = name.casefold()
-    if word in lexicon.COUNT_NOUNS:
-        return {"one": word, "many": lexicon.plural(word)}
+    for noun in (word, word.removesuffix("s")):
+        if noun in lexicon.COUNT_NOUNS:
+            return {"one": noun, "many": lexicon.plural(noun)}
+    if word in lexicon.PLURAL_NOUNS:
+        return {"one": f"{word} figure", "many": f"{word} figures"}
     if word in lexicon.MASS_NOUNS:
         return {"one": word, "many": f"{word} figures"}
     if re.fullmatch(r"[Nn]umber of [A-Za-z][a-z]+s", name):

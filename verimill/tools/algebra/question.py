@@ -9,7 +9,7 @@ from verimill.tools.algebra.numbers import places
 from verimill.tools.algebra.phrasing import Fields, Speaker
 from verimill.tools.algebra.terms import Number, Term, require
 
-_NARROWING = ("keep", "top", "trim")
+NARROWING = ("keep", "top", "trim")
 _OVER_GROUP = ("total", "mean", "median", "spread", "rank")
 
 
@@ -19,22 +19,42 @@ def ask(root: Term, rounding: int | None, speaker: Speaker) -> str:
 
 def group_noun(group: Term, speaker: Speaker) -> Fields:
     """What the group's numbers are called. `plain` is a noun that can follow "total" or "mean"."""
-    while group.op in (*_NARROWING, "restrict", "suppose"):
-        group = group.args[0]
+    group = t.source(group)
     if group.op in ("read", "cell"):
         noun = speaker.noun(group.args[0])
         return noun | {"plain": noun["one"]}
-    return {"one": speaker.say(f"{group.op}.one"), "many": speaker.say(f"{group.op}.many"), "plain": None}
+    key = _derivation(group, speaker)
+    return {"one": speaker.say(f"{key}.one"), "many": speaker.say(f"{key}.many"), "plain": None}
+
+
+def _derivation(group: Term, speaker: Speaker) -> str:
+    """Between two periods, a difference is a change."""
+    return "each_change" if group.op == "each_difference" and speaker.view.across.times else group.op
+
+
+def _extreme(term: Term, speaker: Speaker) -> str:
+    """The word "largest" suits amounts only; among signed numbers it could mean the furthest from zero."""
+    group = term.args[0]
+    amounts = (
+        group.quantity.adds and not group.quantity.kind.startswith("gap") and min(group.value.values()) >= 0
+    )
+    return speaker.say(("highest" if term.args[2] else "lowest") + ".amount" * amounts)
 
 
 def place_phrase(term: Term, speaker: Speaker) -> str:
     _, place, highest = term.args
-    extreme = speaker.say("highest" if highest else "lowest")
-    return (
-        extreme
-        if place == 1
-        else speaker.say(f"place.{place}", extreme=extreme, high=speaker.say("high" if highest else "low"))
-    )
+    extreme = _extreme(term, speaker)
+    if place == 1:
+        return extreme
+    return speaker.say(f"place.{place}", extreme=extreme, high=speaker.say("high" if highest else "low"))
+
+
+def selection_fields(group: Term, speaker: Speaker) -> Fields:
+    if group.op == "keep":
+        return {"beyond": speaker.say("above" if group.args[2] else "below")}
+    if group.op == "top":
+        return {"n": speaker.small(group.args[1]), "extreme": _extreme(group, speaker)}
+    return {}
 
 
 class _Question:
@@ -82,14 +102,11 @@ class _Question:
 
     def form(self, rounding: int | None) -> str:
         """How to give the answer."""
-        unit = self.root.quantity.unit
+        # A question for a percentage has named its unit already.
+        unit = "" if self.root.op == "percent" else self.root.quantity.unit
         if not isinstance(self.root, Number):
             return ""
-        as_unit = (
-            self.say("as percentage")
-            if unit == "%"
-            else unit and self.say("in unit", unit=self.speaker.unit(unit))
-        )
+        as_unit = self.say("as percentage") if unit == "%" else unit and self.speaker.in_unit(unit)
         if rounding is None:
             return self.say("form.unit", unit=as_unit) if unit else ""
         inexact = any(
@@ -118,9 +135,9 @@ class _Question:
                 return self.say(f"{group.op}.all", each=each)
             return self.say(group.op, each=each, names=speaker.labels(names))
         a, b = (group_noun(arg, speaker)["one"] for arg in group.args)
-        return self.say(
-            group.op, each=each, a=a, b=b, old=speaker.label(names[0]), new=speaker.label(names[1])
-        )
+        key = _derivation(group, speaker)
+        old, new = map(speaker.label, names[::-1] if key == "each_change" else names)
+        return self.say(key, each=each, a=a, b=b, old=old, new=new)
 
     def members(self, group: Term, *, short: bool = False) -> str:
         """A phrase for the group's members. If it must be `short`, they are picked out beforehand."""
@@ -130,14 +147,14 @@ class _Question:
             return self.members(group.args[1], short=True)
         if group.op == "steps":
             return self.say("members.later")
-        if group.op not in _NARROWING:
+        if group.op not in NARROWING:
             return self.say(
                 "members.all" if self.whole else "members.named", n=self.speaker.small(len(self.labels))
             )
 
         source = group.args[0]
         everyone = self.is_everyone(source)
-        fields = group_noun(source, self.speaker)
+        fields = group_noun(source, self.speaker) | selection_fields(group, self.speaker)
         if group.op == "keep":
             bound = group.args[1]
             limit = (
@@ -145,10 +162,7 @@ class _Question:
                 if bound.op == "constant"
                 else self.named(bound, self.phrase(bound), last=False)
             )
-            fields |= {"bound": limit, "beyond": self.say("above" if group.args[2] else "below")}
-        elif group.op == "top":
-            fields |= {"n": self.speaker.small(group.args[1])}
-            fields |= {"extreme": self.say("highest" if group.args[2] else "lowest")}
+            fields["bound"] = limit
         among = None if everyone else self.members(source, short=True)
         simple = everyone and group.op != "trim"
         if (
@@ -169,10 +183,10 @@ class _Question:
         return self.known[group]
 
     def narrowings(self) -> int:
-        return sum(part.op in _NARROWING for part in self.parts)
+        return sum(part.op in NARROWING for part in self.parts)
 
     def is_everyone(self, group: Term) -> bool:
-        return self.whole and group.op not in (*_NARROWING, "restrict", "steps")
+        return self.whole and group.op not in (*NARROWING, "restrict", "steps")
 
     def named(self, term: Term, phrase: str, *, last: bool) -> str:
         """Sets a number out in its own sentence. The `last` one before the question needs no letter."""
@@ -226,7 +240,7 @@ class _Question:
         long = [
             number.op not in ("cell", "at", "constant")
             and number not in self.known
-            and (len(phrase) > limit or number.op in ("change", "growth") or number.args[0].op in _NARROWING)
+            and (len(phrase) > limit or number.op in ("change", "growth") or number.args[0].op in NARROWING)
             for number, phrase in zip(numbers, phrases, strict=True)
         ]
         if long == [True, True] and not self.steps and self.speaker.rng.random() < 0.6:
@@ -246,9 +260,9 @@ class _Question:
             fields = group_noun(first, speaker) | {"place": place_phrase(root, speaker), "among": among}
             return self.say("ask.which.among" if among else "ask.which", **fields)
         if root.op == "count":
-            source, bound, above = first.args
+            source, bound, _ = first.args
             limit = self.operands(bound)[0]
-            fields = group_noun(source, speaker) | {"beyond": self.say("above" if above else "below")}
+            fields = group_noun(source, speaker) | selection_fields(first, speaker)
             among = None if self.is_everyone(source) else self.members(source, short=True)
             return self.say("ask.count.among" if among else "ask.count", among=among, bound=limit, **fields)
         if root.op == "newcomer":
@@ -260,6 +274,8 @@ class _Question:
             phrases = self.operands(*(arg for arg in root.args if isinstance(arg, Term)))
             fields = dict(zip("abcd", phrases, strict=False))
             key = f"ask.{root.op}"
+            if all(part.op != "each_difference" for part in self.parts):
+                fields["absolute"] = self.say("absolute")
             if root.op in ("baseline", "whole"):
                 fields["percent"] = f"{abs(root.args[1])}%"
                 key += ".fall" * (root.args[1] < 0)

@@ -5,7 +5,7 @@ from fractions import Fraction
 from verimill.tools.algebra import terms as t
 from verimill.tools.algebra.numbers import places, shown
 from verimill.tools.algebra.phrasing import Fields, Speaker
-from verimill.tools.algebra.question import group_noun, place_phrase
+from verimill.tools.algebra.question import NARROWING, group_noun, place_phrase, selection_fields
 from verimill.tools.algebra.terms import Group, Number, Term
 
 # The arithmetic of each operation; numbered fields are its operands.
@@ -30,7 +30,7 @@ _SUMS = {
 
 def explain(root: Term, answer: str, rounding: int | None, speaker: Speaker) -> str:
     say = speaker.say
-    steps = []
+    steps: list[str] = []
     for line, cells in t.inputs(root).items():
         entries = [
             say(
@@ -69,7 +69,9 @@ def _equation(template: str, operands: list[Fraction], result: Fraction) -> str:
 def _step(term: Term, speaker: Speaker) -> str:
     fields = _group_fields(term, speaker) if isinstance(term, Group) else _number_fields(term, speaker)
     if isinstance(term.args[0], Group):
+        narrowed = term.args[0].op in (*NARROWING, "restrict")
         fields = group_noun(term.args[0], speaker) | fields
+        fields["among"] = speaker.say("work.among" if narrowed else "work.overall")
     return speaker.say(f"work.{term.op}{fields.pop('variant', '')}", **fields)
 
 
@@ -97,16 +99,8 @@ def _group_fields(term: Group, speaker: Speaker) -> Fields:
         texts = {label: shown(value) for label, value in term.value.items()}
     fields: Fields = {"entries": _entries(texts, speaker) if texts else speaker.say("nothing")}
     if term.op == "keep":
-        fields |= {
-            "bound": shown(term.args[1].value),
-            "beyond": speaker.say("above" if term.args[2] else "below"),
-        }
-    if term.op == "top":
-        fields |= {
-            "n": speaker.small(term.args[1]),
-            "extreme": speaker.say("highest" if term.args[2] else "lowest"),
-        }
-    return fields
+        fields["bound"] = shown(term.args[1].value)
+    return fields | selection_fields(term, speaker)
 
 
 def _number_fields(term: Term, speaker: Speaker) -> Fields:
@@ -116,10 +110,7 @@ def _number_fields(term: Term, speaker: Speaker) -> Fields:
         case "rank" | "which":
             label = t.which(*term.args).value
             fields: Fields = {"label": speaker.label(label), "a": shown(first.value[label])}
-            return fields | {
-                "place": place_phrase(term, speaker),
-                "variant": ".among" * (first.op in ("keep", "restrict")),
-            }
+            return fields | {"place": place_phrase(term, speaker)}
         case "lookup":
             return {"label": speaker.label(term.args[1].value), "a": shown(term.value)}
         case "count":
@@ -143,6 +134,10 @@ def _number_fields(term: Term, speaker: Speaker) -> Fields:
             share = term.args[1] + 100 * (term.op == "baseline")
             equation = _equation(_SUMS["ratio"], [first.value, Fraction(share, 100)], term.value)
             return {"a": shown(first.value), "percent": f"{share}%", "sum": equation}
+        case "change" | "growth" if first.op == "cell" and first.args[0] is term.args[1].args[0]:
+            equation = _equation(_SUMS[term.op], [arg.value for arg in term.args], term.value)
+            old, new = (speaker.label(arg.args[1]) for arg in term.args)
+            return {"old": old, "new": new, "sum": equation, "variant": ".cells"} | group_noun(first, speaker)
         case "exceeds" | "branch":
             a, b = first.value, term.args[1].value
             wanted = _wanted(term.args[2 if a > b else 3], speaker) if term.op == "branch" else None

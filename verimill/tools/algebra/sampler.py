@@ -10,7 +10,7 @@ from typing import TypeVar
 from verimill.tools.algebra import lexicon
 from verimill.tools.algebra import terms as t
 from verimill.tools.algebra.grid import Line, View
-from verimill.tools.algebra.numbers import places
+from verimill.tools.algebra.numbers import precision
 from verimill.tools.algebra.terms import Group, Number, Term, Text, require
 
 MAX_MEMBERS = 24
@@ -78,8 +78,8 @@ class Sampler:
             (2 * (depth > 1), lambda: t.ratio(*self.descending(group, depth - 1))),
             (1 * (depth > 1 and relative), lambda: t.percent(*self.descending(group, depth - 1)[::-1])),
             (3 * (depth > 1 and adds and relative), lambda: self.share(group, depth)),
-            (0.6 * (depth > 1 and adds), lambda: t.plus(*self.levels(group, depth - 1))),
-            (2 * (depth > 1 and plain), lambda: self.over_time(depth)),
+            (1 * (depth > 1 and adds), lambda: t.plus(*self.holdings(group, depth - 1))),
+            (2 * (depth == 3 and plain), lambda: self.over_time()),
             (2.5 * (depth > 1), lambda: self.inverse(group, depth)),
             (1 * (depth > 1 and plain), lambda: self.branch(group, depth)),
         )
@@ -125,7 +125,7 @@ class Sampler:
     def supposed(self) -> Group:
         label = self.pick(self.labels)
         group = t.suppose(self.base, label, self.pick(_RISES))
-        require(_precision(group) <= _precision(self.base))
+        require(precision(group.value.values()) <= precision(self.base.value.values()))
         return group
 
     def filtered(self, group: Group, depth: int) -> Group:
@@ -203,12 +203,11 @@ class Sampler:
         adds = group.quantity.adds
         pair = self.weighted(
             (4, lambda: self.levels(group, depth)),
-            (2 * (depth == 2 and twin is not group), lambda: self.twins(group, twin)),
-            (2 * (adds and second > 0), lambda: [self.total(group, first), self.total(twin, second)]),
-            (1 * (twin is not group), lambda: [self.level(group, first), self.level(twin, second)]),
+            (4 * (depth == 2 and twin is not group), lambda: self.twins(group, twin)),
+            (2 * (adds and second > 0), lambda: [self.total(group, first), self.total(group, second)]),
             (1 * (adds and depth > 1), lambda: [self.total(group, depth), self.level(group, 0)]),
         )
-        return sorted(pair, key=lambda number: number.value, reverse=True)
+        return _larger_first(pair)
 
     def twins(self, a: Group, b: Group) -> list[Number]:
         aggregate = self.pick([t.mean, t.median, t.spread, *[t.total] * 2 * a.quantity.adds])
@@ -223,10 +222,10 @@ class Sampler:
         require(part.op not in ("mean", "median"))
         return t.percent(part, t.total(group))
 
-    def over_time(self, depth: int) -> Number:
+    def over_time(self) -> Number:
         view = self.view
         move = t.growth if self.coin() and _takes_percentages(self.base) else t.change
-        if view.across.times and view.across.alike and depth == 3 and self.coin():
+        if view.across.times and view.across.alike and self.coin():
             old, new = self.two_columns()
             return move(*self.twins(old, new))
         require(view.members.times)
@@ -237,12 +236,12 @@ class Sampler:
             )
 
         labels = self.rng.sample(self.labels, 2)
-        require(depth == 3)
+
         if view.across.alike and self.others:
             pair = [moved(self.line, labels), moved(self.pick(self.others), labels)]
         else:
             pair = [moved(self.line, labels), moved(self.line, self.rng.sample(self.labels, 2))]
-        return t.difference(*sorted(pair, key=lambda number: number.value, reverse=True))
+        return t.difference(*_larger_first(pair))
 
     def target(self, number: Number) -> Number:
         """A round number somewhat above `number`."""
@@ -256,7 +255,7 @@ class Sampler:
 
         def join(members: Group) -> Number:
             number = t.newcomer(members, self.target(t.mean(members)))
-            require(members.op != "trim" and (number.quantity.unit != "%" or number.value < 100))
+            require(number.quantity.unit != "%" or number.value < 100)
             return number
 
         relative = _takes_percentages(group) and group.op in ("read", "each_total")
@@ -265,22 +264,31 @@ class Sampler:
             (2 * relative, lambda: t.baseline(self.amount(group, depth - 1), self.pick(_RISES))),
             (1 * relative, lambda: t.whole(self.amount(group, depth - 1), self.pick(_SHARES))),
             (1.5 * (plain or relative), lambda: reach(self.amount(group, depth - 1))),
-            (1.5 * (plain and self.view.figure.kind != "pie"), lambda: join(self.group(group, depth - 1))),
-            (1 * (plain and group.quantity.adds), lambda: self.transfer(group, depth)),
+            (
+                1.5
+                * (plain and self.view.figure.kind != "pie" and (depth == 2 or not self.view.members.times)),
+                lambda: join(self.group(group, depth - 1)),
+            ),
+            (1 * (plain and group.quantity.adds), lambda: t.transfer(*self.holdings(group, depth - 1))),
         )
 
-    def transfer(self, group: Group, depth: int) -> Number:
-        pair = sorted(self.levels(group, depth - 1), key=lambda number: number.value, reverse=True)
-        require(all(number.op in ("cell", "rank", "lookup") and number.value >= 0 for number in pair))
-        return t.transfer(*pair)
+    def holdings(self, group: Group, depth: int) -> list[Number]:
+        """The amounts of two single members, the larger first."""
+        pair = self.levels(group, depth)
+        require(all(number.op not in ("mean", "median") and number.value >= 0 for number in pair))
+        return _larger_first(pair)
 
     def branch(self, group: Group, depth: int) -> Number:
-        spent = 1 if depth == 2 else self.rng.randint(0, 1) if depth == 4 else 0
+        spent = self.rng.randint(0, 1)
         tested = self.other() if self.others and self.coin() else group
         left = depth - 1 - spent
-        outcomes = [self.amount(group, left // 2), self.amount(group, left - left // 2)]
+        outcomes = [self.level(group, left // 2), self.level(group, left - left // 2)]
         self.rng.shuffle(outcomes)
         return t.branch(*self.levels(tested, spent), *outcomes)
+
+
+def _larger_first(numbers: list[Number]) -> list[Number]:
+    return sorted(numbers, key=lambda number: number.value, reverse=True)
 
 
 def _takes_percentages(group: Group) -> bool:
@@ -291,10 +299,6 @@ def _takes_percentages(group: Group) -> bool:
 
 def _is_money(group: Group) -> bool:
     return any(symbol in group.quantity.unit for symbol in lexicon.CURRENCIES + "元")
-
-
-def _precision(group: Group) -> int:
-    return max(99 if (digits := places(value)) is None else digits for value in group.value.values())
 
 
 def _round_between(low: Fraction, high: Fraction) -> Fraction:

@@ -76,6 +76,13 @@ def operations(term: Term) -> list[Term]:
     return [part for part in walk(term) if FAMILIES[part.op]]
 
 
+def source(term: Term) -> Term:
+    """The reading or derivation whose numbers a selection holds, or chooses by."""
+    while term.op in ("keep", "top", "trim", "restrict", "suppose", "which"):
+        term = term.args[0]
+    return term
+
+
 def inputs(term: Term) -> dict[Line, dict[str, Fact]]:
     """The cells that `term` reads, by line and in printed order."""
     used: dict[Line, set[str]] = {}
@@ -215,7 +222,7 @@ def plus(a: Number, b: Number) -> Number:
     return Number("plus", (a, b), a.value + b.value, _alike(a, b))
 
 
-def _each(op: str, groups: tuple[Group, ...], compute: Callable[..., Fraction], quantity: Quantity) -> Group:
+def _each(op: str, groups: tuple[Group, ...], compute: Callable[..., Any], quantity: Quantity) -> Group:
     require(len(groups) > 1 and all(group.value.keys() == groups[0].value.keys() for group in groups))
     values = {label: compute(*(group.value[label] for group in groups)) for label in groups[0].value}
     return Group(op, groups, values, quantity)
