@@ -26,7 +26,9 @@ Checker = Callable[[Row], bool]
 
 def load(data: Path) -> list[Row]:
     with (data / "answers" / "pairs.jsonl").open(encoding="utf-8") as lines:
-        return [row for row in map(json.loads, lines) if not (row.get("rounded") or row.get("needs_question"))]
+        return [
+            row for row in map(json.loads, lines) if not (row.get("rounded") or row.get("needs_question"))
+        ]
 
 
 def is_held_out(row: Row) -> bool:
@@ -52,7 +54,9 @@ def math_verify() -> Checker:
             if peer.verify(peer.parse(letter, letters), peer.parse(row["response"], letters)):
                 return True
             gold = options[letter]
-        return bool(peer.verify(peer.parse(gold if "$" in gold else f"${gold}$"), peer.parse(row["response"])))
+        return bool(
+            peer.verify(peer.parse(gold if "$" in gold else f"${gold}$"), peer.parse(row["response"]))
+        )
 
     return check
 

@@ -17,13 +17,13 @@ from verimill.tools.answers.values import Group, Relation, Scalar, Text, Value
 Choices = Sequence[str] | None
 
 _ASKING: dict[Kind, str] = {
-    "verdict": r"(?i:true or false|yes or no)|\b(?:Is|Are|Does|Do|Was"
-    r"|Were)\b(?![^?]{0,300} or )[^?]{0,300}\?",
+    "verdict": r"(?i:true or false|yes or no)"
+    r"|\b(?:Is|Are|Does|Do|Was|Were)\b(?![^?]{0,300} or )[^?]{0,300}\?",
     "value": r"(?i)how (?:many|much)|多少",
     "name": r"\bWho\b|[Ww]hat (?:colou?r|country|month|day|category)"
     r"|(?:Which|(?:In|On|At|For|,) which) (?!year|number|value|digit|angle|expression|equation|interval)",
 }
-_UNKNOWN_OPTIONS = ("",) * 8
+_UNKNOWN_OPTIONS = tuple("ABCDEFGH")
 
 
 def answers_match(
@@ -57,9 +57,10 @@ def same_answer(a: str, b: str, choices: Choices = None, question: str | None = 
     """Whether two short final answers are equivalent. Symmetric, and with no leniency for rounding."""
     stem, texts = _setting(choices, question)
     a, b = _short(a), _short(b)
-    first, second = (option_letter(x, texts or _UNKNOWN_OPTIONS) for x in (a, b))
-    if first and second and (texts or a.isupper() or b.isupper()):
-        return options.interchangeable(first, second, texts or _UNKNOWN_OPTIONS)
+    lettered = texts or (_UNKNOWN_OPTIONS if re.match(r"\W?[A-H]", a) or re.match(r"\W?[A-H]", b) else ())
+    first, second = (option_letter(x, lettered) if lettered else None for x in (a, b))
+    if first and second and (texts or min(len(a), len(b)) <= 3):
+        return options.interchangeable(first, second, lettered)
     if (texts and (first or second)) or words.refuses(a) or words.refuses(b):
         return False
     x, y = (read(_spread(answer, texts)) for answer in sorted((a, b)))
@@ -112,7 +113,7 @@ def _short(answer: object) -> str:
     text = str(answer)
     if len(text) > MAX_LENGTH:
         return ""
-    if text.isascii() and text.isalnum():
+    if text.isascii() and text.replace(".", "", 1).isalnum() and "." not in text[-1:]:
         return text
     if len(boxes := claims.boxes(text)) == 1 and not tidy(text[: boxes[0].start] + text[boxes[0].end :]):
         text = boxes[0].text

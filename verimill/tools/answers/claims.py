@@ -30,7 +30,8 @@ _HEADS_SOLUTION = re.compile(r"(?i:answer)\W*:\W*(?!Yes|No\b|True|False|Option)[
 _TRAILING_CUE = re.compile(
     r"(?i) (?:is|would be) (?:the|my|our) (?:(?:correct|right|best|final) (?:answer|option"
     r"|choice)|answer)\b(?! ?:)"
-    r"|(?:(?<=\b[A-H])|(?<=\b[A-H]\)))(?: is correct\b| ?(?:选项|项)?是?正确)"
+    r"|(?:(?<=\b[A-H])|(?<=\b[A-H]\)))(?: is (?:also )?(?:correct|right)\b(?! (?:of|angle"
+    r"|triangle|next|at))| ?(?:选项|项)?是?正确)"
 )
 _SUPPOSED = re.compile(
     r"(?i)\b(?:if|whether|suppose|assume|assuming|wrong|incorrect|format|e\.g\.)"
@@ -165,12 +166,13 @@ def _after(text: str, cue: re.Match[str]) -> Claim:
 
 
 def standing(text: str, claims: list[Claim]) -> list[Claim]:
-    """The claims that were not withdrawn by a correction, or superseded by a "final answer"."""
-    first, end, was_final = 0, 0, False
+    """The claims that were not withdrawn by a correction, or superseded by a more emphatic one."""
+    first, end, strongest = 0, 0, 0
     for index, claim in enumerate(claims):
-        between = text[end : claim.start]
-        is_final = _FINAL.search(text[max(claim.start - 60, end) : claim.start + 8]) is not None
-        if index and (_REVISION.search(between) or (is_final and not was_final)):
+        lead = text[max(claim.start - 60, end) : claim.start + 8]
+        strength = 2 if _FINAL.search(lead) else int(not claim.boxed or _CUE.search(lead) is not None)
+        outranks = strength > strongest and (strength == 2 or claim.boxed)
+        if outranks or _REVISION.search(text, end, claim.start):
             first = index
-        end, was_final = claim.end, was_final or is_final
+        end, strongest = claim.end, max(strongest, strength)
     return claims[first:]

@@ -63,7 +63,7 @@ class Comparison:
     def _texts(self, a: str, b: str) -> bool:
         if words.truth(a) is not None or words.truth(b) is not None:
             return words.truth(a) == words.truth(b)
-        if re.search(r"[\\^=<≤+]", a + b):
+        if re.search(r"[\\^=<≤+∥⊥∩]", a + b):
             return re.sub(r"[ {}]", "", a) == re.sub(r"[ {}]", "", b)
         short, long = sorted((words.keywords(words.with_digits(text)) for text in (a, b)), key=len)
         # "The blue bar" is "blue", and so is "the blue car" where the question is "Which car ...".

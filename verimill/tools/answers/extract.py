@@ -16,6 +16,7 @@ from verimill.tools.answers.values import Group, Relation, Scalar, Text, Value
 Kind = Literal["value", "verdict", "name", "any"]
 
 MAX_SENTENCES = 12
+MAX_SPELLINGS = 5
 _CONCLUSION = re.compile(
     r"(?i)^\W*(?:so|thus|therefore|hence|finally|in (?:conclusion|summary|total))\b|所以|因此|故|综上"
 )
@@ -29,6 +30,7 @@ _RETRACTION = re.compile(
     r"(?i)^\W*(?:but |no, )?(?:that|this|which|it)(?: answer)?(?: is|'s| was) "
     r"(?:wrong|incorrect|not (?:right|correct))$|just kidding"
 )
+_PLAN = re.compile(r"(?i)(?:to|find|calculate|compute|determine|let|first|we (?:need|are|want|must))\b")
 _STEP_NUMBER = re.compile(r"(?m)^\d\d?[.)] ")
 _LISTS = re.compile(r".*\b[Tt]here (?:are|is) .*:$")
 _LABEL = re.compile(r"(?:.* is )?((?!Step|About|Only|Just|Around|Approx)[A-Z][a-z]{2,} \d+)")
@@ -80,8 +82,8 @@ class Extractor:
             return HEDGE
         answers = [self._boxed(box.text) for box in boxes]
         if self.choices:
-            # A box that names no option may hold a step on the way, but only before one that does.
-            answers = [x for x in answers[:-1] if x] + answers[-1:] if len(answers) < 3 else answers
+            # One box that names no option may hold a step on the way, before the box that does.
+            answers = answers[1:] if len(answers) == 2 and answers[0] is None else answers
         found = self._agreed(answers) if answers[-1] is not None else None
         if found == HEDGE and all(answers) and not self.choices:
             return _as_parts([x for x in answers if x])
@@ -108,7 +110,11 @@ class Extractor:
     def _boxed(self, content: str) -> str | None:
         text = trim(tidy(content))
         if self.choices:
-            return self._claimed(content)
+            named = self._short(text)
+            is_step = (
+                isinstance(read(text), Scalar) and re.search(r"\d", text) and not re.search("[A-H]", text)
+            )
+            return named if named is not None or is_step else self._claimed(content)
         if words.refuses(text):
             return HEDGE
         is_prose = isinstance(read(text), Text) and self.kind in ("value", "verdict") and "\\" not in text
@@ -184,12 +190,15 @@ class Extractor:
         bare = [self._bare(line) for line in lines]
         if len(lines) > 1 and bare[-1] and bare[-2]:
             return self._agreed([x for x in bare if x])
+        verdicts = {words.truth(prose.stated_verdict(line) or "") for line in (lines[0], lines[-1])}
+        if verdicts == {True, False} and _CONCLUSION.search(lines[-1]):
+            return HEDGE
         for index in self._by_promise(raw, lines, bare):
             found = bare[index] if bare[index] is not None else self._emphasised(raw[index], lines[index])
             if found is not None:
                 return found and self._unless_doubted(found, "\n".join(lines[index + 1 :]))
-        verdicts = {prose.implied_verdict(line, self.question) for line in lines} - {None}
-        verdict = verdicts.pop() if len(verdicts) == 1 else None
+        implied = {prose.implied_verdict(line, self.question) for line in lines} - {None}
+        verdict = implied.pop() if len(implied) == 1 else None
         return verdict and self._short(verdict)
 
     def _bare(self, line: str) -> str | None:
@@ -212,7 +221,8 @@ class Extractor:
         listing = [
             i for i in range(last) if _LISTS.match(raw[i]) and all(x[0] in "-*•" for x in raw[i + 1 :])
         ]
-        order += concluding[:1] + listing + opening + ([0] if shared[0] > max(shared[last], 0.4) else [])
+        restates = shared[0] > max(shared[last], 0.4) and not _PLAN.match(lines[0])
+        order += concluding[:1] + listing + opening + ([0] if restates else [])
         return list(dict.fromkeys([*order, last, *concluding, max(last - 1, 0), 0]))
 
     def _emphasised(self, raw: str, line: str) -> str | None:
@@ -247,7 +257,7 @@ class Extractor:
         if not answers:
             return None
         first, *rest = dict.fromkeys(answers)
-        if not first or not all(rest):
+        if not first or not all(rest) or len(rest) >= MAX_SPELLINGS:
             return HEDGE
         if self.choices:
             return first if not rest else HEDGE
@@ -265,7 +275,11 @@ def _as_parts(answers: list[str]) -> str:
 def _continued(boxed: str, after: str) -> str:
     """A box together with the unit or the factor that was left outside it."""
     whole = f"{boxed} {after}"
-    value = read(whole) if after and len(after.split()) < 3 and after[0] not in "-(" else None
+    value = (
+        read(whole)
+        if after and len(re.sub("^(?:square|cubic) ", "", after).split()) == 1 and after[0] not in "-("
+        else None
+    )
     return whole if isinstance(value, Scalar) and (value.unit or after[0] in "\\√π") else boxed
 
 

@@ -25,7 +25,7 @@ def _fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text)
 
 
-_GLYPHS = str.maketrans("−–—‐‑⁄∕∶“”‘’。、º˚⩽⩾≦≧∙⋅", "-----//:\"\"''.,°°≤≥≤≥··", "\u200b\ufeff")
+_GLYPHS = str.maketrans("−–—‐‑⁄∕∶“”‘’。、º˚⩽⩾≦≧∙⋅′", "-----//:\"\"''.,°°≤≥≤≥··'", "\u200b\ufeff")
 _RAISED = rules(
     (r"[⁰¹²³⁴-⁹⁺⁻ⁿˣ]+", lambda m: f"^{{{_fold(m[0])}}}"),
     (r"[₀-₉ₙ]+", lambda m: f"_{{{_fold(m[0])}}}"),
@@ -51,6 +51,9 @@ _LAYOUT = rules(
     (r"\\lt\b", "<"),
     (r"\\gt\b", ">"),
     (r"\\approx", "≈"),
+    (r"\\parallel", "∥"),
+    (r"\\perp", "⊥"),
+    (r"\\cap\b", "∩"),
 )
 _WRAPPER = re.compile(
     r"\\(?:text(?:bf|it|rm|normal)?|math(?:rm|bf|it|sf)|mbox|operatorname|boldsymbol|underline|boxed|fbox)"
@@ -67,6 +70,7 @@ def tidy(text: str) -> str:
     text = " ".join(text.split())
     if "\\\\" in text and ("\\begin" not in text or "\\\\begin" in text):
         text = re.sub(r"\\\\(?=\S)", r"\\", text)
+    text = text.replace("\\textdollar", "\\$")
     if "$" in text:
         # A lone dollar sign before a digit is money; the others delimit mathematics.
         money = r"|(?<!\S)-?\$(?=\d)" if text.count("$") == 1 else ""

@@ -28,6 +28,10 @@ _ANOTHER = re.compile(
 )
 
 
+# What follows an article, a variable or a denial.
+_NOT_A_LABEL = r"(?! ?=| is(?: not|n't| wrong| incorrect))(?<!^A(?= (?!is |has )))"
+
+
 def letters(choices: Sequence[str]) -> str:
     return ascii_uppercase[: len(choices)]
 
@@ -120,7 +124,8 @@ def stated_text(sentence: str, choices: Sequence[str], question: str) -> str | N
     if any(isinstance(x, Text) and words.truth(x.text) is not None for x in values):
         verdict = prose.stated_verdict(sentence)
         return verdict and _by_text(verdict, choices)
-    if sum(isinstance(value, Text) for value in values) * 2 < len(values):
+    wordy = sum(isinstance(x, Text) or (isinstance(x, Scalar) and x.written.isupper()) for x in values)
+    if wordy * 2 < len(values):
         if value := prose.stated_value(sentence, question):
             return _by_text(value, choices) or HEDGE
         if value == HEDGE:
@@ -138,8 +143,8 @@ def _quoted(clause: str, choices: Sequence[str]) -> list[str]:
     text, found = f" {' '.join(words.keywords(clause))} ", []
     keys = [" ".join(words.keywords(tidy(choice[:MAX_LENGTH]))) for choice in choices]
     for letter, key in sorted(zip(ascii_uppercase, keys, strict=False), key=lambda pair: -len(pair[1])):
-        if len(key) == 1 and key.isascii():
-            if re.search(rf"(?<!^)(?<!not )\b{re.escape(key.upper())}\b", clause) and key.isalpha():
+        if re.fullmatch("[a-z]", key):
+            if re.search(rf"(?<!not )(?<!°)\b{key.upper()}\b{_NOT_A_LABEL}", clause):
                 found.append(letter)
         elif key and (start := text.find(f" {key} ")) >= 0:
             before, after = text[:start], text[start + len(key) + 2 :]

@@ -59,7 +59,8 @@ _WORD = re.compile(
     rf"(?<![\\A-Za-z_])(?<![\d)}}^{{/*+(])(?!(?:{FUNCTIONS}|{GREEK}|sqrt)\b)"
     r"(?:[A-Za-z]{4,}(?:['-][A-Za-z]+)*|[A-Za-z][a-z]{1,2}\b(?![\^_/*+]| [+^])(?:'[a-z]+)?"
     r"|[aAI](?= [a-z]{3}))"
-    rf"|(?<=\()[A-Za-z][a-z]{{2,}}(?= )|[{CJK}]+|[;\"?]|:(?= [^\d])|(?<=[a-z]{{2}}):"
+    rf"|(?<=\()[A-Za-z][a-z]{{2,}}(?= )|[{CJK}\u0400-\u0e7f\u3040-\u30ff\uac00-\ud7af]+"
+    rf"|[;\"?]|:(?= [^\d])|(?<=[a-z]{{2}}):"
 )
 _JOIN = re.compile(r",? ?(?:or|and|to|或者?|和|至|到)(?: (?:maybe|possibly|perhaps|even|about|it is))? ?")
 _IDENTIFIER = re.compile(r"(?i)(?:\b(?:step|figure|fig\.?|table|question|part|case|equation)|[∠图第]) ?$")
@@ -81,7 +82,9 @@ def _balanced(text: str) -> str:
     text = trim(text.strip(" !*#|"))
     surplus = sum(map(text.count, OPENING)) - sum(map(text.count, CLOSING))
     if surplus > 0 and "(" in text:
-        text = text[1:] if text[0] == "(" else text[: text.rindex("(")]
+        text = (
+            text[1:] if text[0] == "(" and "=" not in text[: text.rindex("(")] else text[: text.rindex("(")]
+        )
     elif surplus < 0 and ")" in text:
         text = text[: text.rindex(")")]
     return trim(re.sub(r"^- (?=\D)|\s*-$", "", text))
@@ -126,7 +129,7 @@ def stated_value(sentence: str, question: str) -> str | None:
         before = clause[max(start - 80, 0) : start]
         if DENIED.search(before) or _OPERAND.search(before) or REJECTED.match(clause, end):
             denied = True
-        elif re.match(r"(?i) ?or (?:more|less|fewer|so|higher|lower)|以上|以下", clause[end:]):
+        elif re.match(r"(?i) ?or (?:more|less|fewer|so|higher|lower)|以上|以下|成", clause[end:]):
             return HEDGE
         elif not _IDENTIFIER.search(before) and (value := _value_of(text)):
             computed = re.search("[=≈]", text) and not _CONDITION.search(before)

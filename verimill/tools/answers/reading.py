@@ -68,7 +68,7 @@ def _read(text: str, depth: int) -> Value:
     # Inside brackets, `(1,200)` is a pair.
     if not re.search(r"[(\[{][^()\[\]{}]*\d,\d", text) or re.search(r"\d, |\\frac|\\sqrt", text):
         text = _GROUPED.sub(lambda m: re.sub("[, ]", "", m[0]), text)
-    for reader in (_special, _matrix, _several, _relation, _bracketed, _ratio, _remarked, _scalar):
+    for reader in (_special, _compound, _matrix, _several, _relation, _bracketed, _ratio, _remarked, _scalar):
         if (value := reader(text, depth + 1)) is not None:
             return value
     return Text(text)
@@ -106,6 +106,15 @@ def _is_span(first: str, second: str) -> bool:
         Fraction(first) < Fraction(second)
         or re.fullmatch(r"(?:19|20)\d\d-\d\d", f"{first}-{second}") is not None
     )
+
+
+def _compound(text: str, depth: int) -> Value | None:
+    """A quantity in two units, such as "2 hours 30 minutes"."""
+    found = re.fullmatch(r"(\d+ ?[^\W\d]+|\d+°) ?(?:and )?(\d+ ?[^\W\d]+)", re.sub("'$", " arcmin", text))
+    parts = [_scalar(part, depth) for part in found.groups()] if found else []
+    quantities = tuple(part for part in parts if part and part.unit and not part.scale)
+    is_compound = len(quantities) == 2 and not same_unit(quantities[0].unit, quantities[1].unit)
+    return Group("compound", quantities) if is_compound else None
 
 
 def _matrix(text: str, depth: int) -> Value | None:

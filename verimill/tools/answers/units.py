@@ -16,7 +16,7 @@ _SYMBOL = (
 )
 # Words that change the number before them, or start a new thought, are no unit.
 _NOT_UNITS = (
-    "or|and|not|nor|but|than|then|plus|minus|over|squared|cubed|factorial|root|sqrt|cbrt|half|halves|dozen"
+    "or|and|not|nor|but|than|then|plus|minus|over|squared|cubed|factorial|root|sqrt|cbrt|half|halves"
     "|maybe|perhaps|possibly|wrong|incorrect|the|are|was|were|has|have|had|for|from|with|that|which|when"
     r"|(?:sin|cos|tan|log|ln)[xy]\w*"
     f"|above|below|under|between|because|since|after|before|into|can|will|would|could|might|may|does"
@@ -27,7 +27,8 @@ _NOUN = (
 )
 _POWER = r"(?: ?\^ ?(?:-?\d|\{ ?-?\d ?\})|(?<=m)[23]| squared| cubed)?"
 _TERM = (
-    rf"(?:(?:{_NOUN}|{_SYMBOL})\.?(?![A-Za-z])|(?:(?![或和与至到不半根])[{CJK}]){{1,6}}(?![{CJK}])){_POWER}"
+    rf"(?:(?:{_NOUN}|{_SYMBOL})\.?(?![A-Za-z])"
+    rf"|(?:(?![或和与至到不半根成是错])[{CJK}]){{1,6}}(?![{CJK}])){_POWER}"
 )
 UNIT = re.compile(rf"{_TERM}(?: ?[/·*-]? ?{_TERM}){{0,4}}")
 _START = re.compile(r"(?<=[\d)}\]π])(?=[ -]?[^\d\s.,^_(){}+=*/\\-])|(?<=pi)(?= )")
@@ -85,7 +86,8 @@ def split_unit(text: str) -> tuple[str, str]:
             re.fullmatch("[a-zA-Z]", tail) or re.fullmatch("[ghlsACFT]", unit)
         )
         is_difference = "-" in tail[:2] and len(unit) < 4
-        if UNIT.fullmatch(unit) and not is_factor and not is_difference:
+        is_decade = tail == "s" and re.fullmatch(r"(?:19|20)\d0", head)
+        if UNIT.fullmatch(unit) and not (is_factor or is_difference or is_decade):
             return head, unit if currency in (
                 "",
                 "$",

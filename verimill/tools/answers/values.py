@@ -37,7 +37,7 @@ class Group:
     """Several values. `kind` is their brackets, or one of these words.
 
     list: no brackets. or: alternatives. union: intervals. chain: inequalities in a row. matrix: rows.
-    ratio, clock: parts between colons. range: `10-20`. to: `10 to 20`.
+    ratio, clock: parts between colons. compound: `2 h 30 min`. range: `10-20`. to: `10 to 20`.
     forms: one value written twice, as in `1/3 ≈ 0.33`.
     """
 

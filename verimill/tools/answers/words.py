@@ -12,7 +12,7 @@ _SMALL = (
 _TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
 _ORDINALS = "first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth"
 SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-SCALES |= {"万": 10**4, "亿": 10**8}
+SCALES |= {"dozen": 12, "万": 10**4, "亿": 10**8}
 _VALUES = {word: n for n, word in enumerate(_SMALL.split("|"))}
 _VALUES |= {word: 10 * n for n, word in enumerate(_TENS.split("|"), 2)}
 _VALUES |= {digit: n for n, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
@@ -27,7 +27,9 @@ _ENGLISH = re.compile(
     rf"(?:[ -]({'|'.join(_PARTS)})s?\b)?)"
 )
 _HAN = "[零一二两三四五六七八九十][零一二两三四五六七八九十百千万亿]{0,15}"
-_CHINESE = re.compile(rf"(?:^|(?<=[是为有共了于负]))(?:(百|{_HAN})分之)?({_HAN})(?![边角次样定般些致半])")
+_CHINESE = re.compile(
+    rf"(?:^|(?<=[是为有共了于负]))(?:(百|{_HAN})分之)?({_HAN})(?![边角次样定般些致半共起直])"
+)
 _OPERATIONS = rules(
     (r"(?i)(?<=\d) and a half\b", ".5"),
     (r"(?<=\d) and (?=\d/\d)", " "),
@@ -39,6 +41,8 @@ _OPERATIONS = rules(
     (r"(?<=\d) (?:times|multiplied by) (?=[\d√])", " * "),
     (r"(?<=\d) (?:over|divided by) (?=\d)", " / "),
     (r"(?<=\d) to the power of (?=\d)", "^"),
+    (rf"(?<![\d.])(\d+) ({'|'.join(_PARTS)})s$", lambda m: f"{m[1]}/{_PARTS[m[2]]}"),
+    (r"(?<=\d)个半", ".5个"),
     (r"(?<=\d)比(?=\d)", ":"),
     (r"(\d)[点时](\d\d?)分", lambda m: f"{m[1]}:{m[2]:0>2}"),
 )
