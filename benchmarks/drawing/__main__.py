@@ -33,14 +33,24 @@ def examples() -> dict[str, Image.Image]:
         "Support tickets", "Team", "Billing,Shipping,Accounts,Returns",
         ("Opened", "148 263 97 185", ""), ("Closed", "131 240 92 156", ""),
     )  # fmt: skip
-    rain = _content("Monthly rainfall", "Month", "Jan,Feb,Mar,Apr,May,Jun", ("", "78 64 52 91 43 27", ""), measure="Rainfall (mm)")  # fmt: skip
-    harvest = _content("Orchard harvest (kg)", "Fruit", "Apples,Pears,Plums,Cherries,Figs", ("", "860 540 415 290 135", ""))  # fmt: skip
+    rain = _content(
+        "Monthly rainfall",
+        "Month",
+        "Jan,Feb,Mar,Apr,May,Jun",
+        ("", "78 64 52 91 43 27", ""),
+        measure="Rainfall (mm)",
+    )
+    harvest = _content(
+        "Orchard harvest (kg)", "Fruit", "Apples,Pears,Plums,Cherries,Figs", ("", "860 540 415 290 135", "")
+    )
     bikes = _content(
         "Bicycles sold", "Type", "Road,City,Mountain,Cargo",
         ("2023", "46 82 57 14", ""), ("2024", "53 75 68 29", ""), measure="Bicycles",
     )  # fmt: skip
     museum = _content("Guided tours", "Day", "Mon,Tue,Wed,Thu,Fri", ("", "3 6 4 9 7", ""), measure="Tours")
-    budget = _content("Household budget", "Item", "Rent,Food,Transport,Savings,Leisure", ("", "38 23 14 16 9", "%"))  # fmt: skip
+    budget = _content(
+        "Household budget", "Item", "Rent,Food,Transport,Savings,Leisure", ("", "38 23 14 16 9", "%")
+    )
     cafe = _content(
         "Cups sold", "Drink", "Espresso,Latte,Tea,Cocoa",
         ("Morning", "96 132 48 17", ""), ("Noon", "61 85 54 23", ""), ("Evening", "22 39 73 45", ""),

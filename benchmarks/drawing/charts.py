@@ -58,7 +58,7 @@ def plotted_bars(
         if not inside and values.min() > 0.35 * values.max() and rng.random() < 0.5:
             (axes.set_ylim if upright else axes.set_xlim)(0.6 * values.min())
         if first.inline and first.unit:
-            scale.set_major_formatter(f"{{x:g}}%" if first.unit == "%" else f"{first.unit}{{x:,g}}")
+            scale.set_major_formatter("{x:g}%" if first.unit == "%" else f"{first.unit}{{x:,g}}")
         elif values.max() > 9000 and rng.random() < 0.5:
             scale.set_major_formatter(FuncFormatter(lambda x, _: f"{x / 1000:g}k"))
         if not upright:

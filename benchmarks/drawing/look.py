@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import matplotlib as mpl
 from matplotlib import font_manager, style
@@ -55,10 +56,10 @@ def choose_look(rng: random.Random) -> Look:
 
 
 @contextmanager
-def canvas(look: Look, width: float, height: float) -> Iterator[Figure]:
+def canvas(look: Look, width: float, height: float) -> Iterator[Any]:
     """A matplotlib figure of this many inches, in this look."""
     sizes = dict.fromkeys(("font.size", "xtick.labelsize", "ytick.labelsize", "legend.fontsize"), look.points)
-    settings = {"font.family": look.family, "axes.unicode_minus": not look.chinese, **sizes}
+    settings: Any = {"font.family": look.family, "axes.unicode_minus": not look.chinese, **sizes}
     with style.context(["default", look.theme]), mpl.rc_context(settings):
         yield Figure((width, height), look.dpi, layout="constrained")
 

@@ -4,6 +4,7 @@ import random
 import textwrap
 from decimal import Decimal
 from itertools import accumulate
+from statistics import mean
 
 from PIL import Image, ImageDraw
 
@@ -30,16 +31,19 @@ def cells(content: Content, blank: str = "") -> list[list[str]]:
     first = content.series[0]
     columns = [(one.name, one, one.values) for one in content.series]
     if content.total_column:
-        sums = {k: sum((one.values.get(k, 0) for one in content.series), Decimal()) for k in content.labels}
+        sums = {
+            k: sum((one.values.get(k, Decimal()) for one in content.series), Decimal())
+            for k in content.labels
+        }
         columns.append((content.total_column, first, sums))
     rows = [[content.category, *content.distractors, *(name for name, _, _ in columns)]]
     for index, label in enumerate(content.labels):
         numbers = [one.show(values[label]) if label in values else blank for _, one, values in columns]
         rows.append([label, *(texts[index] for texts in content.distractors.values()), *numbers])
     if content.total_row:
-        mean = content.total_row == "Average"
+        averaged = content.total_row == "Average"
         totals = [
-            one.show(round(sum(v.values()) / len(v), 1) if mean else sum(v.values(), Decimal()))
+            one.show(round(mean(v.values()), 1) if averaged else sum(v.values(), Decimal()))
             for _, one, v in columns
         ]
         rows.append([content.total_row, *("" for _ in content.distractors), *totals])

@@ -54,7 +54,10 @@ def tighten(pixels: np.ndarray, line: Line) -> list[Box]:
 def distinct(boxes: list[Box]) -> list[Box]:
     """Boxes, joined where the detector has cut one line in two or marked it twice."""
     kept: list[Box] = []
+    usual = np.median([min(size(box, 0), size(box, 1)) for box in boxes] or 0)
     for box in boxes:
+        if min(size(box, 0), size(box, 1)) > 3 * usual and sum(holds(box, other) for other in boxes) > 2:
+            continue  # A drawing that was taken for text.
         same = [other for other in kept if _is_same_line(box, other)]
         kept = [other for other in kept if other not in same] + [union([box, *same])]
     return kept

@@ -126,8 +126,9 @@ def regions(pixels: np.ndarray, min_area: int = 24) -> list[Region]:
             thick = cv2.erode(part, np.ones((5, 5)), borderValue=0).any()
             # Smoothing also makes thin regions, out of the soft edges of lines.
             if thick or near(crop(pixels, loose), colour)[part > 0].mean() > 0.8:
-                box = _trimmed(part, loose)
-                found.append(Region(colour, box, area, _is_rectangle(crop(mask, box))))
+                box = _trimmed(near(crop(pixels, loose), colour, 2 * SAME_COLOUR), loose)
+                rectangular = _is_rectangle(crop(mask, box))
+                found.append(Region(colour, box if rectangular else loose, area, rectangular))
     return sorted(found, key=lambda region: -region.area)
 
 
@@ -176,14 +177,14 @@ def _strongest(difference: np.ndarray) -> np.ndarray:
 
 
 def _trimmed(mask: np.ndarray, box: Box) -> Box:
-    """The box without the spurs, up to three pixels long, that lines leave where they meet a region."""
+    """The box without the few pixels that smoothing adds where lines and outlines meet a region."""
     x, y = (profile(mask, axis) >= 0.5 for axis in (0, 1))
-    cuts = [int(flags[:4].argmax()) for flags in (x, y, x[::-1], y[::-1])]
+    cuts = [int(flags[:5].argmax()) for flags in (x, y, x[::-1], y[::-1])]
     return box[0] + cuts[0], box[1] + cuts[1], box[2] - cuts[2], box[3] - cuts[3]
 
 
 def _is_rectangle(mask: np.ndarray) -> bool:
     """Its four sides are filled. Text may leave holes inside."""
-    inset = 1 if min(mask.shape) > 4 else 0
-    sides = (mask[inset], mask[-1 - inset], mask[:, inset], mask[:, -1 - inset])
-    return bool(mask.mean() > 0.55 and all(side.sum() >= 0.8 * side.size - 2 for side in sides))
+    depth = min(4, max(1, min(mask.shape) // 4))
+    sides = (mask[:depth], mask[-depth:], mask[:, :depth].T, mask[:, -depth:].T)
+    return bool(mask.mean() > 0.55 and all(s.sum(axis=1).max() >= 0.85 * s.shape[1] - 3 for s in sides))

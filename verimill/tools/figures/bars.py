@@ -1,6 +1,8 @@
 """Bar charts: each bar's printed value is checked against its length, or its length is read off the axis."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,9 +11,9 @@ from verimill.tools import pixels
 from verimill.tools.boxes import gap, grow, holds, middle, overlap, size, union
 from verimill.tools.figures.axis import Axis, find_axes
 from verimill.tools.figures.figure import Figure
-from verimill.tools.figures.labels import Key, axis_title, read_labels, read_legend
+from verimill.tools.figures.labels import Key, axis_title, read_labels, read_legend, split
 from verimill.tools.figures.page import SURE_NUMBER, Page
-from verimill.tools.figures.rectangles import Bar, Bars
+from verimill.tools.figures.rectangles import FLAT_PIXELS, Bar, Bars
 from verimill.tools.figures.series import Cell, Column, assemble
 from verimill.tools.figures.text import Number, parse_number
 from verimill.tools.ocr import Word
@@ -25,11 +27,17 @@ Group = list[Bar | None]
 
 
 def read_bars(page: Page, chart: Bars) -> Figure | None:
-    along, across, plot = chart.along, 1 - chart.along, chart.box
-    printed = _printed(page, chart, page.words)
-    free = [word for word in page.words if word not in printed.values()]
+    free = _parted(page, chart)
+    printed = _printed(page, chart, free)
+    free = [word for word in free if word not in printed.values()]
     keys = [key for key in read_legend(page, chart.others, free) if _is_key(key, chart)]
     free = [word for word in free if not any(overlap(word.box, key.name.box) for key in keys)]
+    if printed and len(keys) < 2:
+        flat = _flat_bars(page, chart, free)
+        printed |= flat
+        free = [word for word in free if word not in flat.values()]
+        chart = replace(chart, bars=sorted([*chart.bars, *flat], key=lambda bar: bar.box[1 - chart.along]))
+    along, across, plot = chart.along, 1 - chart.along, chart.box
     axes = find_axes(page, free, plot, along, chart.base)
     if len(axes) > 1:
         return None
@@ -39,6 +47,8 @@ def read_bars(page: Page, chart: Bars) -> Figure | None:
     if not (grouping := _group(chart, keys)):
         return None
     names, groups, places = grouping
+    if not _is_even(places, gaps=True):  # Such as two charts side by side.
+        return None
     labels = read_labels(page, free, places, plot, across, 1 if along else -1)
     if not labels or _is_histogram(chart, labels.names):
         return None
@@ -46,7 +56,7 @@ def read_bars(page: Page, chart: Bars) -> Figure | None:
     measure = axis_title(page, free, union(word.box for word in ticks), plot, along) if ticks else None
     legend = union(box for key in keys for box in (key.name.box, key.swatch.box)) if keys else None
     cells = _cells(page, chart, axis, printed, legend)
-    whole = labels.whole and _is_even(places) and not _has_stray_shapes(page, chart, keys)
+    whole = labels.whole and _is_even(places) and not _has_stray_shapes(chart)
     used = [*ticks, *printed.values(), *labels.words, *filter(None, [measure])]
     used += [word for word in page.words if legend and holds(grow(legend, 2, 2), word.box)]
     figure = Figure(
@@ -62,6 +72,36 @@ def read_bars(page: Page, chart: Bars) -> Figure | None:
         for index, name in enumerate(names)
     ]
     return assemble(figure, labels.names, columns, whole=whole)
+
+
+def _parted(page: Page, chart: Bars) -> list[Word]:
+    """The page's words, with the values of neighbouring bars parted where they were read as one."""
+    words = []
+    for word in page.words:
+        under = [bar for bar in chart.bars if abs(bar.end - middle(word.box, 1)) < 2 * page.text_height]
+        joined = chart.along and not re.search(r"[^\W\d]{2}", word.text) and word.box[3] < chart.base
+        words += split(page, word, [middle(bar.box, 0) for bar in under], 0) if joined else [word]
+    return words
+
+
+def _flat_bars(page: Page, chart: Bars, words: Sequence[Word]) -> dict[Bar, Word]:
+    """Bars too short to be seen as shapes, known by a number just off the base line in an empty place."""
+    across, model, height = 1 - chart.along, chart.bars[0], page.text_height
+    centres = [middle(bar.box, across) for bar in chart.bars]
+    pitch, line, found = min(np.diff(centres)), round(chart.base), {}
+    for word in words:
+        number, place = parse_number(word.text), middle(word.box, across)
+        if not number or pitch < 1 or min(abs(place - centre) for centre in centres) < pitch / 2:
+            continue
+        steps = (place - centres[0]) / pitch
+        outward = (-1 if chart.along else 1) * (-1 if number.value < 0 else 1)
+        clearance = min(outward * (word.box[side] - line) for side in (chart.along, chart.along + 2))
+        if abs(steps - round(steps)) <= 0.1 and -1 <= clearance <= height + FLAT_PIXELS:
+            half = size(model.box, across) // 2
+            low, high = round(place) - half, round(place) + half
+            box = (low, line, high, line) if chart.along else (line, low, line, high)
+            found[Bar(box, model.colour, chart.base + outward * FLAT_PIXELS / 2, FLAT_PIXELS / 2)] = word
+    return found
 
 
 def _printed(page: Page, chart: Bars, words: Sequence[Word]) -> dict[Bar, Word]:
@@ -107,7 +147,7 @@ def _group(chart: Bars, keys: list[Key]) -> tuple[list[Word | None], list[Group]
     thickness = size(bars[0].box, across)
     steps = [b - a for a, b in pairwise(centres)]
     if _is_even(centres) and min(steps) > 1.08 * thickness + 2:  # Colour classifies bars of one series.
-        return [None], [[bar] for bar in bars], centres
+        return ([None], [[bar] for bar in bars], centres) if len(set(series)) == len(keys) else None
     order = _series_order([index for index in series if index is not None], steps)
     if not order:
         return None
@@ -203,19 +243,21 @@ def _agreeing(chart: Bars, axis: Axis | None, numbers: dict[Bar, Number]) -> lis
             slope, origin = axis.slope, axis.origin
         else:
             slope, origin = float(np.median(values / (ends - chart.base + 1e-9))), chart.base
-        slack = _AGREEMENT_PIXELS * abs(slope) + rounding
+        slack = (_AGREEMENT_PIXELS + np.array([bar.doubt for bar in bars])) * abs(slope) + rounding
         fits = np.abs((ends - origin) * slope - values) <= slack
         options.append([bar for bar, fit in zip(bars, fits, strict=True) if fit])
     best = max(options, key=len)
     return best if axis or len(best) >= 3 else []
 
 
-def _has_stray_shapes(page: Page, chart: Bars, keys: list[Key]) -> bool:
+def _has_stray_shapes(chart: Bars) -> bool:
     """Whether something on the base line, in line with the bars, could be a bar that was not found."""
     across = 1 - chart.along
     thickness = size(chart.bars[0].box, across)
     return any(
         shape.box[chart.along] - 4 <= chart.base <= shape.box[chart.along + 2] + 4
+        and shape.area > 0.4 * size(shape.box, 0) * size(shape.box, 1)
+        and size(shape.box, chart.along) > FLAT_PIXELS
         and 0.5 * thickness <= size(shape.box, across) <= 3 * thickness
         and all(gap(shape.box, bar.box, across) > -3 for bar in chart.bars)
         and gap(shape.box, chart.box, across) < 3 * thickness
@@ -226,10 +268,10 @@ def _has_stray_shapes(page: Page, chart: Bars, keys: list[Key]) -> bool:
 def _has_curves(page: Page, chart: Bars, legend: Box | None) -> bool:
     """Whether the plot holds marks besides bars and text, such as a line of another series."""
     known = [grow(legend, page.text_height, page.text_height)] if legend else []
-    outlines = [
-        side
-        for left, top, right, bottom in (bar.box for bar in chart.bars)
-        for side in ((left, top, left, bottom), (right, top, right, bottom))
-        + ((left, top, right, top), (left, bottom, right, bottom))
-    ]
-    return len(page.unread(chart.box, [*known, *(grow(side, 2, 2) for side in outlines)])) > 1
+    outlines: list[Box] = []
+    for left, top, right, bottom in (bar.box for bar in chart.bars):
+        outlines += [(x, top, x, bottom) for x in (left, right)] + [
+            (left, y, right, y) for y in (top, bottom)
+        ]
+    found = page.unread(chart.box, [*known, *(grow(side, 2, 2) for side in outlines)])
+    return sum(size(box, 0) > page.text_height for box in found) > 1

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from verimill.tools import pixels
-from verimill.tools.boxes import chains, gap, holds, middle, size
+from verimill.tools.boxes import chains, gap, holds, middle, shift, size
 from verimill.tools.figures.figure import Figure
 from verimill.tools.figures.labels import read_labels
 from verimill.tools.figures.page import Page, merge
@@ -53,7 +53,10 @@ def _block(page: Page) -> Box | None:
     solid = cv2.morphologyEx(painted, cv2.MORPH_OPEN, np.ones((7, 7), np.uint8))
     solid = cv2.morphologyEx(solid, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8))
     box, area = max(pixels.components(solid), key=lambda part: part[1], default=((0, 0, 1, 1), 0))
-    return box if area > 0.6 * size(box, 0) * size(box, 1) else None
+    if area <= 0.6 * size(box, 0) * size(box, 1):
+        return None
+    x, y = (np.flatnonzero(pixels.profile(pixels.crop(solid, box), axis) > 0.45) for axis in (0, 1))
+    return shift((int(x[0]), int(y[0]), int(x[-1]) + 1, int(y[-1]) + 1), box[0], box[1])
 
 
 def _places(words: list[Word], block: Box, axis: int) -> list[float]:

@@ -9,6 +9,7 @@ import numpy as np
 from verimill.tools import pixels
 from verimill.tools.boxes import chains, gap, grow, middle, size, union
 from verimill.tools.figures.page import SURE_NAME, Page, merge
+from verimill.tools.figures.text import is_category_noun
 from verimill.tools.ocr import Word, read_box
 from verimill.tools.pictures import Box
 
@@ -43,7 +44,7 @@ def read_legend(page: Page, shapes: Sequence[pixels.Region], words: Sequence[Wor
             for word in words
             if abs(middle(word.box, 1) - middle(shape.box, 1)) <= 0.5 * height
             and shape.box[0] - 3 <= word.box[0] <= shape.box[2] + 2 * height
-            and word.box[2] > shape.box[2] + 3
+            and word.box[2] > shape.box[2] + 0.7 * height
         ]
         if beside:
             word = min(beside, key=lambda word: word.box[0])
@@ -65,10 +66,10 @@ def read_labels(
     if not nearby:
         return None
     first = _first_rank(page, nearby, plot, axis)
-    ranks = [piece for word in _turned_alike(page, first) for piece in _split(page, word, places, axis)]
+    ranks = [piece for word in _turned_alike(page, first) for piece in split(page, word, places, axis)]
     anchors = min(_anchors(ranks, axis, side), key=lambda found: _misfit(found, places))
     slots: list[list[Word]] = [[] for _ in places]
-    extra = []
+    extra: list[Word] = []
     for word, anchor in zip(ranks, anchors, strict=True):
         index = int(np.abs(np.array(places) - anchor).argmin())
         (slots[index] if abs(places[index] - anchor) <= 0.42 * pitch else extra).append(word)
@@ -85,7 +86,9 @@ def read_labels(
     taken = [*first, *(word for slot in slots for word in slot)]
     title = axis_title(page, [word for word in beyond if word not in taken], strip, plot, axis)
     whole = not extra and not missed
-    return Labels(names, [*taken, *filter(None, [title])], title.text if title else "", whole)
+    return Labels(
+        names, [*taken, *filter(None, [title])], title.text if title and not doubtful else "", whole
+    )
 
 
 def axis_title(page: Page, words: Sequence[Word], ticks: Box, plot: Box, axis: int) -> Word | None:
@@ -125,7 +128,13 @@ def _first_rank(page: Page, words: list[Word], plot: Box, axis: int) -> list[Wor
         limit = gap(nearest.box, plot, 1) + (1.5 if nearest.angle else 0.8) * page.text_height
         level = [word for word in words if gap(word.box, plot, 1) <= limit and (word in rank or word.angle)]
         # The value axis's lowest tick may hang beside the corner of the plot.
-        return [w for w in level if gap(w.box, plot, 0) < 0 or w.box[1] > nearest.box[1] - 0.4 * page.text_height or w.box[1] < plot[1]]
+        return [
+            w
+            for w in level
+            if gap(w.box, plot, 0) < 0
+            or w.box[1] > nearest.box[1] - 0.4 * page.text_height
+            or w.box[1] < plot[1]
+        ]
     column = union(word.box for word in rank)
     return [word for word in words if gap(word.box, column, 0) < 0]
 
@@ -137,12 +146,12 @@ def _turned_alike(page: Page, words: list[Word]) -> list[Word]:
     return words
 
 
-def _split(page: Page, word: Word, places: Sequence[float], axis: int) -> list[Word]:
+def split(page: Page, word: Word, places: Sequence[float], axis: int) -> list[Word]:
     """Labels so close together that they were read as one, read again one by one."""
     inside = [place for place in places if word.box[axis] < place < word.box[axis + 2]]
     if len(inside) < 2 or abs(word.angle) != 90 * axis:
         return [word]
-    inked = pixels.crop(page.ink, word.box).any(axis=axis)
+    inked = pixels.profile(pixels.crop(page.ink, word.box), axis) > 0
     spaces = [(word.box[axis] + a, word.box[axis] + b) for a, b in pixels.runs(~inked)]
     starts, ends = [word.box[axis]], []
     for before, after in pairwise(inside):
@@ -155,7 +164,10 @@ def _split(page: Page, word: Word, places: Sequence[float], axis: int) -> list[W
         starts.append(space[1])
     left, top, right, bottom = word.box
     spans = zip(starts, [*ends, word.box[axis + 2]], strict=True)
-    return [read_box(page.image, (left, a, right, b) if axis else (a, top, b, bottom), 90 * axis) for a, b in spans]
+    return [
+        read_box(page.image, (left, a, right, b) if axis else (a, top, b, bottom), 90 * axis)
+        for a, b in spans
+    ]
 
 
 def _anchors(words: list[Word], axis: int, side: int) -> list[list[float]]:
@@ -178,7 +190,7 @@ def _add_wrapped(page: Page, slots: list[list[Word]], rest: list[Word], places: 
     """Add the further lines of wrapped labels. Return the slots where a line may be the axis title."""
     added: set[int] = set()
     for word in sorted(rest, key=lambda word: word.box[1]):
-        for piece in _split(page, word, places, 0) if added else [word]:
+        for piece in split(page, word, places, 0) if added else [word]:
             for index, slot in enumerate(slots):
                 if not slot or slot[0].angle or piece.angle:
                     continue
@@ -200,9 +212,11 @@ def _add_wrapped(page: Page, slots: list[list[Word]], rest: list[Word], places: 
 
 
 def _could_wrap(first: Word, second: Word, room: float, page: Page) -> bool:
-    """Whether two lines are as close as wrapped lines are, and too long to have been set as one."""
-    close = second.box[1] - first.box[1] < 1.85 * page.text_height
-    return close and size(first.box, 0) + size(second.box, 0) + page.text_height > 0.85 * room
+    """Whether two lines are as close as wrapped lines are, and nothing marks the second as a title."""
+    if is_category_noun(second.text) or sum(second.text.lower() in w.text.lower() for w in page.words) > 1:
+        return False
+    long = size(first.box, 0) + size(second.box, 0) + page.text_height > 0.85 * room
+    return second.box[1] - first.box[1] < (1.85 if long else 1.65) * page.text_height
 
 
 def _is_one_name(slot: list[Word], axis: int) -> bool:

@@ -15,6 +15,8 @@ from verimill.tools.pictures import Box
 
 SURE_NUMBER = 0.85
 SURE_NAME = 0.7
+SURE_SMALL_NAME = 0.92
+MAX_SHAPES = 600
 _FAINT = 32  # Panels and stripes differ from the page by less than this.
 
 
@@ -22,18 +24,16 @@ class Page:
     def __init__(self, image: np.ndarray, words: Sequence[Word]) -> None:
         self.image = image
         self.words = list(words)
-        self.text_height = median(
-            min(size(word.box, 0), size(word.box, 1)) if word.angle else size(word.box, 1) for word in words
-        )
+        self.text_height = median(map(_height, words))
         self.background = pixels.background(image)
+        self.shapes = self._find_shapes()
 
-    @cached_property
-    def shapes(self) -> list[pixels.Region]:
+    def _find_shapes(self) -> list[pixels.Region]:
         """The solid regions that stand out from the page and are not strokes of large text."""
         texts = [grow(word.box, 1, 1) for word in self.words if len(word.text) > 1 or word.text.isalnum()]
         return [
             region
-            for region in pixels.regions(self.image)
+            for region in pixels.regions(self.image)[:MAX_SHAPES]
             if pixels.contrast(region.colour, self.background) > _FAINT
             and not (region.area < 9 * self.text_height**2 and _is_stroke(region, texts))
         ]
@@ -42,10 +42,17 @@ class Page:
     def ink(self) -> np.ndarray:
         return pixels.marks(self.image, self.text_height)
 
+    @cached_property
+    def _rest(self) -> np.ndarray:
+        rest = self.ink.astype(np.uint8)
+        for word in self.words:
+            pixels.crop(rest, grow(word.box, 2, 2))[:] = 0
+        return rest
+
     def unread(self, area: Box, known: Iterable[Box] = ()) -> list[Box]:
         """Marks in an area, as large as a character or larger, that no word or known box accounts for."""
-        rest = self.ink.astype(np.uint8)
-        for box in (*(word.box for word in self.words), *known):
+        rest = self._rest.copy()
+        for box in known:
             pixels.crop(rest, grow(box, 2, 2))[:] = 0
         found = pixels.components(cv2.dilate(pixels.crop(rest, area), np.ones((2, 2), np.uint8)))
         return [
@@ -53,6 +60,11 @@ class Page:
             for box, _ in found
             if size(box, 1) >= 0.55 * self.text_height and size(box, 0) >= 4
         ]
+
+    def is_cut_short(self, word: Word) -> bool:
+        """Whether something unread stands so close beside a word that it may be part of it."""
+        beside = grow(word.box, 0.7 * size(word.box, 1), 0)
+        return any(size(box, 0) >= 0.4 * size(word.box, 1) for box in self.unread(beside))
 
     def title(self, body: Box, used: Iterable[Word]) -> str:
         """The most prominent text above the body of a figure."""
@@ -105,6 +117,10 @@ def is_aligned(boxes: Sequence[Box], axis: int, tolerance: float) -> bool:
     """Whether the boxes share a start, a middle or an end along an axis."""
     places = np.array([(box[axis], middle(box, axis), box[axis + 2]) for box in boxes])
     return bool(np.ptp(places, axis=0).min() <= tolerance)
+
+
+def _height(word: Word) -> int:
+    return max(1, min(size(word.box, 0), size(word.box, 1)) if word.angle else size(word.box, 1))
 
 
 def _is_stroke(region: pixels.Region, texts: list[Box]) -> bool:

@@ -16,7 +16,7 @@ from verimill.tools.ocr import Word
 from verimill.tools.pictures import Box
 
 _RAYS = 1440
-_AGREEMENT = 0.6  # Percentage points.
+_AGREEMENT = 0.4  # Percentage points.
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,11 @@ def read_pie(page: Page) -> Figure | None:
     beside = [] if keyed else [word for word in free if _is_beside(word, disc, page)]
     names = [_keyed_name(piece, keys) if keyed else _name_beside(piece, beside, disc) for piece in slices]
     cells = [_share(piece, shares, disc) for piece in slices]
+    finest = min((cell.number.precision for cell in cells if cell), default=1)
+    cells = [
+        None if c and c.number.precision > finest and page.unread(grow(c.box, page.text_height, 0)) else c
+        for c in cells
+    ]
     read = [cell.number for cell in cells if cell]
     if len(read) < 0.7 * len(slices) or sum(name is not None for name in names) < 0.7 * len(slices):
         return None

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from verimill.tools import pixels
-from verimill.tools.boxes import gap, middle, size, union
+from verimill.tools.boxes import gap, middle, overlap, size, union
 from verimill.tools.figures.page import Page
 from verimill.tools.pictures import Box
 
 MAX_BARS = 120
+FLAT_PIXELS = 6  # A bar shorter than this may be lost in the base line.
 _BASE_PIXELS = 3
 
 
@@ -19,6 +20,8 @@ class Bar:
     colour: pixels.Colour
     end: float
     """The pixel that it reaches, to a fraction."""
+    doubt: float = 0
+    """How many pixels `end` may be off, beyond the usual."""
 
 
 @dataclass(frozen=True)
@@ -37,9 +40,11 @@ class Bars:
 
 
 def find_bars(page: Page, along: int) -> Bars | None:
-    """None unless there are bars, and none is stacked on another."""
+    """None unless there are bars, and none is stacked on another or drawn over it."""
     across = 1 - along
-    shapes = [shape for shape in _mend(page, along) if not _is_panel(shape, page.shapes)]
+    shapes = [
+        shape for shape in _mend(_mend(page.shapes, along, 4), across, 3) if not _is_panel(shape, page.shapes)
+    ]
     rectangles = [s for s in shapes if s.rectangular and size(s.box, across) >= 5][: 2 * MAX_BARS]
     options = [
         (_standing(rectangles, model, model.box[side], along), model.box[side])
@@ -53,6 +58,8 @@ def find_bars(page: Page, along: int) -> Bars | None:
     others = [shape for shape in shapes if shape not in found]
     if any(_is_stacked(shape, bar, along) for shape in shapes for bar in found if shape is not bar):
         return None
+    if sum(any(_is_behind(shape, bar, across) for shape in page.shapes) for bar in found) > 1:
+        return None
     bars, bases = [], []
     for shape in found:
         outward = 1 if abs(shape.box[along] - line) < abs(shape.box[along + 2] - line) else -1
@@ -61,12 +68,12 @@ def find_bars(page: Page, along: int) -> Bars | None:
     return Bars(bars, along, float(np.median(bases)), others)
 
 
-def _mend(page: Page, along: int) -> list[pixels.Region]:
-    """The page's shapes, with rectangles joined again where a thick grid line has cut them."""
+def _mend(shapes: list[pixels.Region], along: int, width: int) -> list[pixels.Region]:
+    """The shapes, with rectangles joined again where a grid line up to `width` thick has cut them."""
     mended: list[pixels.Region] = []
-    for shape in sorted(page.shapes, key=lambda shape: shape.box[along]):
+    for shape in sorted(shapes, key=lambda shape: shape.box[along]):
         for index, other in enumerate(mended):
-            cut = shape.colour == other.colour and 0 <= gap(shape.box, other.box, along) <= 4
+            cut = shape.colour == other.colour and 0 <= gap(shape.box, other.box, along) <= width
             if cut and shape.rectangular and other.rectangular and _in_line(shape, other, along):
                 box = union([shape.box, other.box])
                 mended[index] = pixels.Region(shape.colour, box, shape.area + other.area, True)
@@ -88,7 +95,7 @@ def _standing(
     return [
         shape
         for shape in rectangles
-        if abs(size(shape.box, 1 - along) - thickness) <= max(2, 0.06 * thickness)
+        if abs(size(shape.box, 1 - along) - thickness) <= max(3, 0.06 * thickness)
         and min(abs(shape.box[along] - line), abs(shape.box[along + 2] - line)) <= _BASE_PIXELS
     ]
 
@@ -99,6 +106,13 @@ def _in_line(first: pixels.Region, second: pixels.Region, along: int) -> bool:
 
 def _is_stacked(shape: pixels.Region, bar: pixels.Region, along: int) -> bool:
     return _in_line(shape, bar, along) and gap(shape.box, bar.box, along) <= 5
+
+
+def _is_behind(shape: pixels.Region, bar: pixels.Region, across: int) -> bool:
+    """Whether a shape is a wider bar that this one is drawn over."""
+    wider = 1.2 < size(shape.box, across) / size(bar.box, across) < 5
+    centred = abs(middle(shape.box, across) - middle(bar.box, across)) <= 2
+    return wider and centred and overlap(shape.box, bar.box)
 
 
 def _edge(page: Page, shape: pixels.Region, along: int, outward: int) -> float:

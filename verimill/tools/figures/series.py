@@ -1,14 +1,23 @@
 """The rules that every reader shares for turning named numbers into a figure's series."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from verimill.tools.boxes import size
 from verimill.tools.figures.figure import Figure, Reading, Series
-from verimill.tools.figures.page import SURE_NAME, SURE_NUMBER
-from verimill.tools.figures.text import Number, bracketed_unit, has_mixed_units, is_summary, parse_number
+from verimill.tools.figures.page import SURE_NAME, SURE_NUMBER, SURE_SMALL_NAME
+from verimill.tools.figures.text import (
+    Number,
+    bracketed_unit,
+    is_summary,
+    names_different_measures,
+    parse_number,
+)
 from verimill.tools.ocr import Word
+from verimill.tools.ocr_models import SMALL_TEXT
 from verimill.tools.pictures import Box
 
 
@@ -28,7 +37,9 @@ class Column:
 
 
 def printed_cell(word: Word | None) -> Cell | None:
-    sure = word and word.confidence >= (0.5 if word.text == "0" else SURE_NUMBER)  # Its rival is the letter O.
+    sure = word and word.confidence >= (
+        0.5 if word.text == "0" else SURE_NUMBER
+    )  # Its rival is the letter O.
     number = parse_number(word.text) if word and sure else None
     return Cell(number, word.box, ("ocr",)) if word and number else None
 
@@ -38,9 +49,11 @@ def assemble(
 ) -> Figure | None:
     """Fill in a figure's series. `whole` says that the pixels show no row or bar beyond `labels`."""
     labels = _capitalised(labels)
+    headers = _capitalised([column.name for column in columns])
+    columns = [replace(column, name=name) for column, name in zip(columns, headers, strict=True)]
     names = [column.name.text if column.name else "" for column in columns]
     texts = [label.text for label in labels if label]
-    if len(set(names)) < len(names) or (len(names) > 1 and "" in names) or has_mixed_units(texts):
+    if len(set(names)) < len(names) or (len(names) > 1 and "" in names) or names_different_measures(texts):
         return None
     rows = [index for index, label in enumerate(labels) if not (label and is_summary(label.text))]
     summaries = _summary_columns(names, columns, rows)
@@ -48,7 +61,7 @@ def assemble(
     parts = [column for index, column in enumerate(columns) if index not in summaries]
     whole = whole and not _hides_total(parts, rows)
     repeated = {text for text, count in Counter(texts).items() if count > 1}
-    usable = [w if w and w.confidence >= SURE_NAME and w.text not in repeated else None for w in labels]
+    usable = [w if w and _is_sure(w) and w.text not in repeated else None for w in labels]
     found = [_series(column, usable, rows, figure.measure or figure.title, whole) for column in parts]
     series = tuple(one for one in found if one)
     if not series:
@@ -66,12 +79,19 @@ def _capitalised(labels: Sequence[Word | None]) -> list[Word | None]:
     return [label and replace(label, text=label.text[:1].upper() + label.text[1:]) for label in labels]
 
 
+def _is_sure(name: Word) -> bool:
+    """In small type, letters merge, and one on its own has more likely come loose than been printed so."""
+    if size(name.box, 1) > SMALL_TEXT + 1:
+        return name.confidence >= SURE_NAME
+    return name.confidence >= SURE_SMALL_NAME and not re.search(r"^[A-Z] [a-z]|[a-z] [b-z]( |$)", name.text)
+
+
 def _series(
     column: Column, labels: Sequence[Word | None], rows: list[int], measure: str, whole: bool
 ) -> Series | None:
     name = column.name
     units = {cell.number.unit for row in rows if (cell := column.cells[row])}
-    if len(units) != 1 or (name and name.confidence < SURE_NAME):
+    if len(units) != 1 or (name and not _is_sure(name)):
         return None
     readings = tuple(
         Reading(label.text, cell.number.value, cell.channels, cell.box, label.box)
@@ -97,7 +117,7 @@ def _summary_columns(names: list[str], columns: Sequence[Column], rows: list[int
         for row in rows:
             cell, values = column.cells[row], [c.number.value for o in others if (c := o.cells[row])]
             if cell and len(values) == len(others):
-                total, slack = sum(values), Decimal(cell.number.precision)
+                total, slack = sum(values, Decimal()), Decimal(cell.number.precision)
                 matches.append(min(abs(cell.number.value - v) for v in (total, total / len(values))) <= slack)
         return 2 * sum(matches) > len(matches)
 
@@ -113,6 +133,11 @@ def _hides_total(columns: Sequence[Column], rows: list[int]) -> bool:
     """Whether the first or last row is the sum of the others, under a name that does not say so."""
     for column in columns:
         values = [cell.number.value for row in rows if (cell := column.cells[row])]
-        if len(values) > 3 and sum(values) > 60 and sum(values) in (2 * values[0], 2 * values[-1]):
+        if (
+            len(values) > 3
+            and min(values) >= 0
+            and sum(values) > 60
+            and sum(values) in (2 * values[0], 2 * values[-1])
+        ):
             return True
     return False

@@ -10,7 +10,14 @@ from verimill.tools.boxes import chains, gap, grow, holds, size, union
 from verimill.tools.figures.figure import Figure
 from verimill.tools.figures.page import Page, is_aligned, lines, merge
 from verimill.tools.figures.series import Column, assemble, printed_cell
-from verimill.tools.figures.text import is_blank, is_identifier, is_summary, is_year, parse_number
+from verimill.tools.figures.text import (
+    has_decimal_comma,
+    is_blank,
+    is_identifier,
+    is_summary,
+    is_year,
+    parse_number,
+)
 from verimill.tools.ocr import Word
 from verimill.tools.pictures import Box
 
@@ -59,27 +66,36 @@ def _figure(page: Page, header: Cells, columns: list[Cells], table: list[Band]) 
     numeric = [index for index, cells in enumerate(columns) if index != key and _is_numeric(cells)]
     if not all(is_aligned(_boxes(columns[index]), 0, 1.5 * page.text_height) for index in (key, *numeric)):
         return None
+    if any(_is_second_header(list(row)) for row in zip(*(columns[i] for i in numeric), strict=True)):
+        return None
     words = [word for band in table for word in band]
+    if any(has_decimal_comma(word.text) for word in words):
+        return None
     body = union(word.box for word in words)
     pitch = size(body, 1) / len(table)
     inside = page.unread(grow(body, page.text_height / 2, 0))
     if len(inside) > max(1, len(words) // 8) or any(size(box, 1) > 2 * pitch for box in inside):
         return None  # A drawing with numbers in it.
     whole = not page.unread(grow(body, page.text_height, 1.3 * pitch))
+    columns = [[None if w and inside and page.is_cut_short(w) else w for w in cells] for cells in columns]
+    if any(name and not any(cells) for name, cells in zip(names[key + 1 :], columns[key + 1 :], strict=True)):
+        return None  # A header over nothing may be a piece of its neighbour.
     labels = [_label(list(row), key) for row in zip(*columns, strict=True)]
     if any(label and re.match(r"(?i)of which|其中", label.text) for label in labels):
         return None
     quantities = [index for index in numeric if not _identifies(names[index], columns[index])]
     doubtful = any(_has_digits(cells) for i, cells in enumerate(columns) if i != key and i not in numeric)
     doubtful |= any(not is_identifier(names[index]) for index in numeric if index not in quantities)
-    figure = Figure("table", (), page.title(body, words), names[key], complete=whole and not doubtful)
+    figure = Figure("table", (), page.title(body, []), names[key], complete=whole and not doubtful)
     found = [Column(header[i], [printed_cell(word) for word in columns[i]]) for i in quantities]
     return assemble(figure, labels, found, whole=whole)
 
 
 def _bands(page: Page) -> list[Band]:
     """Lines of text, joined where they are the wrapped lines of one row."""
-    words = [word for word in page.words if not word.angle]
+    sideways, upward = pixels.edges(page.image)
+    upright = lines(word for word in page.words if not word.angle)
+    words = [phrase for line in upright for phrase in _rejoined(line, sideways, page.text_height)]
     rows = chains(words, lambda word: word.box, 1, -0.15 * page.text_height)
     if len(rows) < 2:
         return rows
@@ -88,7 +104,7 @@ def _bands(page: Page) -> list[Band]:
     if len(filled) < 2:
         return rows
     body = union(boxes[index] for index in filled)
-    steps = pixels.crop(pixels.edges(page.image)[1], (body[0], 0, body[2], len(page.image)))
+    steps = pixels.crop(upward, (body[0], 0, body[2], len(page.image)))
     rules = pixels.profile(steps > 3, 1) > 0.9
     gaps = [below[1] - above[3] for above, below in pairwise(boxes)]
     ruled = [bool(rules[above[3] : below[1] + 1].any()) for above, below in pairwise(boxes)]
@@ -104,6 +120,20 @@ def _bands(page: Page) -> list[Band]:
         else:
             bands.append(row)
     return bands
+
+
+def _rejoined(line: list[Word], sideways: np.ndarray, text_height: float) -> list[Word]:
+    """A line's words, joined where only a space parts them: no rule, and no second number."""
+    joined = line[:1]
+    for word in line[1:]:
+        last = joined[-1]
+        between = pixels.crop(sideways, (last.box[2] + 2, word.box[1], word.box[0] - 1, word.box[3]))
+        spaced = 0 <= gap(last.box, word.box, 0) <= 1.3 * text_height and not (between > 8).all(axis=0).any()
+        if spaced and gap(last.box, word.box, 1) < 0 and not parse_number(word.text):
+            joined[-1] = merge([last, word])
+        else:
+            joined.append(word)
+    return joined
 
 
 def _has_values(band: Band) -> bool:
@@ -170,8 +200,18 @@ def _texts(cells: Cells) -> list[str]:
 def _is_numeric(cells: Cells) -> bool:
     texts = _texts(cells)
     numbers = [text for text in texts if parse_number(text)]
-    decimal_commas = any(re.search(r"\d,\d{1,2}\b|\.\d{3}[.,]\d", text) for text in texts)
-    return len(numbers) > 0.6 * len(texts) and not decimal_commas
+    return len(numbers) > 0.6 * len(texts) and not _is_ambiguous(texts)
+
+
+def _is_ambiguous(texts: list[str]) -> bool:
+    """Points that may separate thousands (1.234 beside 987), or per cent signs that were read as 96."""
+    dotted = [text for text in texts if "." in text]
+    thousands = 0 < len(dotted) < len(texts) and all(re.search(r"[1-9]\d*\.\d{3}\b", t) for t in dotted)
+    return thousands or sum(text.endswith("96") for text in texts) > max(1, len(texts) / 3)
+
+
+def _is_second_header(row: Cells) -> bool:
+    return len(_texts(row)) == len(row) > 0 and not _has_digits(row)
 
 
 def _has_digits(cells: Cells) -> bool:

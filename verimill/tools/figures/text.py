@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -23,13 +23,24 @@ _NOT_UNITS = re.compile(
 _MULTIPLIERS = {"k": 3, "K": 3, "M": 6, "mn": 6, "B": 9, "bn": 9, "千": 3, "万": 4, "亿": 8}
 _SUMMARY = re.compile(
     r"\b(?:(?:sub-?|grand )?totals?|sum|averages?|avg|mean|median|overall|combined)\b"
-    r"|^all\b|^(?:world|both|ytd|full year|whole year)$|合计|总计|小计|共计|总和|总数|总分|总额|平均|均值|全部|总体|全年",
+    r"|^all\b|^(?:world|both|ytd|full year|whole year)$"
+    r"|合计|总计|小计|共计|总和|总数|总分|总额|平均|均值|全部|总体|全年",
     re.IGNORECASE,
 )
 _IDENTIFIER = re.compile(
     r"\b(?:year|rank|ranking|id|code|zip|phone|position|pos|sku)$"
     r"|^(?:no|nr|#|number|index|week|day|month|quarter|place|room|grade|round|trial|level)\.?$"
     r"|\w (?:no\.?|number|#)$|^year (?:of|[a-z]+ed)\b|年份|年度|排名|名次|序号|编号|学号|代码|月份",
+    re.IGNORECASE,
+)
+_MEASURE = re.compile(
+    r"(\b(?:revenue|profit|income|margin|employee|headcount|price|rate|ratio|population|area|density|height"
+    r"|weight|mass|length|width|volume|speed|temperature|age|count|asset|calorie)(?=s?\b)|收入|利润|人数|面积|单价|率$)",
+    re.IGNORECASE,
+)
+_CATEGORY = re.compile(
+    r"(?:day|week|month|quarter|year|date|time|categor(?:y|ie)|type|group|class|name|item|product|model|cit(?:y|ie)"
+    r"|countr(?:y|ie)|region|team|department|subject|colou?r|brand)s?",
     re.IGNORECASE,
 )
 _BRACKETS = re.compile(r"[(\[（]\s*(?:in )?([^()\[\]（）]{1,24}?)\s*[)\]）]\s*$")
@@ -94,10 +105,20 @@ def bracketed_unit(text: str) -> str:
     return "%" if text.endswith("%") else ""
 
 
-def has_mixed_units(labels: Iterable[str]) -> bool:
-    """Whether the labels name different measures, as `Mass (kg)` and `Length (m)` do."""
+def names_different_measures(labels: Sequence[str]) -> bool:
+    """Whether the labels are not comparable: `Mass (kg)` and `Length (m)`, or `Revenue` and `Employees`."""
     units = [bracketed_unit(label) for label in labels]
-    return len(set(units)) > 1 and (len(set(units) - {""}) > 1 or any(map(_looks_like_unit, units)))
+    mixed = len(set(units)) > 1 and (len(set(units) - {""}) > 1 or any(map(_looks_like_unit, units)))
+    return mixed or len({match[1].lower() for label in labels if (match := _MEASURE.search(label))}) > 1
+
+
+def has_decimal_comma(text: str) -> bool:
+    return bool(re.search(r"\d,\d{1,2}\b|\.\d{3}[.,]\d", text))
+
+
+def is_category_noun(text: str) -> bool:
+    """Whether a word says what an axis lists, as `Month` does."""
+    return bool(_CATEGORY.fullmatch(text))
 
 
 def is_summary(text: str) -> bool:
