@@ -1,0 +1,102 @@
+"""The benchmarks that `--exclude` names, and the test of a sample against them."""
+
+import hashlib
+import shutil
+import tempfile
+import weakref
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from verimill.errors import Rejection, UsageError
+from verimill.reading.benchmarks import Entry, read_benchmark
+from verimill.tools.digests import digest
+from verimill.tools.duplicates.images import ImageIndex
+from verimill.tools.duplicates.questions import QuestionIndex
+from verimill.tools.pictures import Picture
+
+REMEMBERED_IMAGES = 16_384
+
+
+class Exclusion:
+    """Reads and indexes the benchmarks, which blocks. Raises `UsageError` unless all of them can be used."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self._images, self._questions = ImageIndex(), QuestionIndex()
+        self._copied = lru_cache(REMEMBERED_IMAGES)(self._find_image)
+        files: dict[str, Path] = {}
+        entries: set[str] = set()
+        asked: set[str] = set()
+        for path in paths:
+            empty = True
+            for entry in read_benchmark(Path(path)):
+                empty = False
+                contents = [self._admit(entry, image, files) for image in entry.images]
+                key = digest(entry.question, contents)
+                if entry.question and key not in entries:
+                    asked.add(key)
+                    self._questions.add(entry.name, entry.question)
+                entries.add(key)
+            if empty:
+                raise UsageError(
+                    f"{path} holds nothing to exclude: no image, and no record with a field such as "
+                    "`question` or `image`."
+                )
+        self.images = len(files)
+        self.questions = len(asked)
+        self.digest = digest(sorted(asked), sorted(files))
+        """Depends on the benchmarks' images and questions, not on their names, order or place."""
+
+    def match(self, images: Sequence[Path], question: str) -> str | None:
+        """A sentence that names the benchmark item which this sample duplicates. Blocks; safe in threads.
+
+        Raises `Rejection` where one of `images` cannot be read.
+        """
+        for number, path in enumerate(images, 1):
+            if name := self._copied(Path(path), _version(Path(path))):
+                which = f"Image {number}" if len(images) > 1 else "The image"
+                return f"{which} is a near-duplicate of the image of benchmark item {name}."
+        if name := self._questions.find(question):
+            return f"The question is a near-duplicate of the question of benchmark item {name}."
+        return None
+
+    def _find_image(self, path: Path, _version: object) -> str | None:
+        picture = Picture.open(path)
+        try:
+            return self._images.find(picture)
+        except Rejection as error:
+            raise UsageError(f"An excluded benchmark changed during the run. {error}") from error
+
+    def _admit(self, entry: Entry, image: Path | bytes, files: dict[str, Path]) -> str:
+        """Index an image unless `files` has its content already, and return the digest of that content."""
+        try:
+            if isinstance(image, bytes):
+                content = hashlib.sha256(image).hexdigest()[:32]
+            else:
+                with image.open("rb") as file:
+                    content = hashlib.file_digest(file, "sha256").hexdigest()[:32]
+            if content not in files:
+                files[content] = self._unpacked / content if isinstance(image, bytes) else image
+                if isinstance(image, bytes):
+                    files[content].write_bytes(image)
+                self._images.add(entry.name, files[content])
+        except (Rejection, OSError) as error:
+            raise UsageError(
+                f"The image of benchmark item {entry.name} cannot be excluded. {error} Repair or remove it."
+            ) from error
+        return content
+
+    @cached_property
+    def _unpacked(self) -> Path:
+        """Holds embedded images for as long as this object lives."""
+        folder = Path(tempfile.mkdtemp(prefix="verimill-exclude-"))
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        return folder
+
+
+def _version(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns

@@ -1,0 +1,1 @@
+"""Near-duplicate images (`images.ImageIndex`) and questions (`questions.QuestionIndex`)."""

@@ -1,0 +1,66 @@
+"""What an image shows, without what a copy changes freely: its encoding, transparency and margins."""
+
+import io
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from verimill.tools.pictures import FORMATS, Picture
+
+MAX_SIDE = 1400  # Larger images are compared at this size, where body text is still legible.
+_FLAT = 28  # A row whose grey levels span less than this is margin, JPEG noise and all.
+_FRINGE = 3  # Pixels at each end of a row that may hold the blurred edge of a frame.
+_MIN_SIDE = 12
+_MAX_FRAMES = 4
+
+
+def content(picture: Picture) -> np.ndarray:
+    """The RGB pixels inside all plain margins and frames."""
+    return _trimmed(np.asarray(picture.image))
+
+
+def backdrops(data: bytes) -> list[np.ndarray]:
+    """The content of a transparent image as other programs flatten it: on black, or with alpha dropped."""
+    image = Image.open(io.BytesIO(data), formats=FORMATS)
+    if not image.has_transparency_data:
+        return []
+    rgba = image.convert("RGBA")
+    if np.asarray(rgba.getchannel("A")).mean() > 250:
+        return []
+    on_black = Image.alpha_composite(Image.new("RGBA", rgba.size, "black"), rgba)
+    views = (_trimmed(np.asarray(view.convert("RGB"))) for view in (on_black, rgba))
+    return [view for view in views if not is_blank(grey(view))]
+
+
+def grey(pixels: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+
+
+def is_blank(levels: np.ndarray) -> bool:
+    return int(np.ptp(levels)) < _FLAT
+
+
+def resized(pixels: np.ndarray, width: float, height: float) -> np.ndarray:
+    size = (max(round(width), 1), max(round(height), 1))
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+
+
+def _trimmed(pixels: np.ndarray) -> np.ndarray:
+    levels = grey(pixels)
+    for fringe in (0, *[_FRINGE] * _MAX_FRAMES):
+        rows, columns = _busy(levels, fringe), _busy(levels.T, fringe)
+        inner = levels[rows, columns]
+        if min(inner.shape) < _MIN_SIDE or (fringe and inner.shape == levels.shape):
+            break
+        levels, pixels = inner, pixels[rows, columns]
+    scale = MAX_SIDE / max(levels.shape)
+    if scale < 1:
+        return resized(pixels, levels.shape[1] * scale, levels.shape[0] * scale)
+    return np.ascontiguousarray(pixels)
+
+
+def _busy(levels: np.ndarray, fringe: int) -> slice:
+    """From the first to the last row that is not of one tone."""
+    rows = np.flatnonzero(np.ptp(levels[:, fringe : levels.shape[1] - fringe], axis=1) >= _FLAT)
+    return slice(rows[0], rows[-1] + 1) if len(rows) else slice(0, 0)
