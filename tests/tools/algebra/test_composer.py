@@ -186,8 +186,8 @@ def test_every_family_is_used():
 
 
 def test_the_seed_alone_decides_the_stream():
-    def first(seed, language="en"):
-        return list(islice(compose(FIGURES["shop"], seed=seed, depth=3, language=language), 10))
+    def first(seed):
+        return list(islice(compose(FIGURES["shop"], seed=seed, depth=3), 10))
 
     assert first("a") == first("a") != first("b")
 
@@ -268,12 +268,14 @@ def test_unlike_columns_meet_only_in_a_ratio_or_a_selection():
 
 
 def test_units_and_rounding_are_stated():
-    for c in sample(FIGURES["pie"]):
-        if c.operator.endswith("change"):
-            assert c.unit == "percentage points"
-            assert "percentage points" in c.question
-        if "≈" in c.reasoning.split(". ")[-2] and "If" not in c.question and "decimal" in c.reasoning:
-            assert "decimal place" in c.question
+    composed = sample(FIGURES["pie"])
+    differences = [c for c in composed if c.operator.endswith("change")]
+    assert differences
+    assert all(c.unit == "percentage points" and c.unit in c.question for c in differences)
+    for c in composed:
+        unrounded = run_plainly(re.sub(r"\.quantize\(.*", "", c.program))["answer"]
+        if c.answer_type == "number" and abs(unrounded - Decimal(c.answer)) > Decimal("1e-20"):
+            assert re.search("decimal place|nearest whole number", c.question)
 
 
 def test_both_languages_have_every_wording():

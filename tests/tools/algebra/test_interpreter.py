@@ -16,6 +16,18 @@ MORE = FIGURES | {
     "growth": figure(
         "bar", "Peru|Chad|Fiji", {"": "3 5 2"}, measure="Revenue growth", title="Change in output"
     ),
+    "shifts": figure("bar", "Peru|Chad", {"2020": "3 5", "2021": "4 9"}, title="Change in output"),
+    "units": figure("table", "Lamp|Desk", {"Units": "3 5"}, title="Revenue by product"),
+    "school": figure(
+        "table", "Grade 1|Grade 2|Grade 3", {"Number of Students": "31 28 35"}, category="Grade"
+    ),
+    "stores": figure(
+        "heatmap",
+        "Tea|Milk|Soap",
+        {"Store A": "3 9 4", "Store B": "8 1 2"},
+        title="Sales",
+        category="Product",
+    ),
     "tied": figure("bar", "Red|Blue|Green", {"": "5 5 2"}),
     "race": figure("table", "Ann|Bo|Cy", {"Rank": "2 1 3", "Range": "40 55 31"}),
     "thousands": figure("bar", "Oslo|Lima", {"": "12 30"}, measure="Visitors", title="Visitors (thousands)"),
@@ -63,6 +75,8 @@ MORE = FIGURES | {
         ("pie", "What percentage of the budget is Rent?", "38"),
         ("pie", "Is the Food slice smaller than the Rent slice?", "Yes"),
         ("pie", "Which slice is the smallest?", "Travel"),
+        ("pie", "Which category has the largest share?", "Rent"),
+        ("grouped", "What is the Online revenue in 2020, in $ million?", "18.1"),
         ("weather", "What is the average temperature for Turin in April?", "13"),
         ("weather", "What is the range of the values for Sapporo?", "27"),
         ("bare", "What is the value of the tallest bar?", "12"),
@@ -75,6 +89,10 @@ MORE = FIGURES | {
         ("metrics", "What is the highest Revenue?", "530"),
         ("partial", "What is the total mass of {x} and 10-19?", "57"),
         ("ages", "What is the total number of children?", "18"),
+        ("school", "What is the total number of students in Grade 3?", "35"),
+        ("school", "How many students are there in Grade 2?", "28"),
+        ("stores", "Which product had the highest total sales across all stores?", "Tea"),
+        ("stores", "Which store has the lowest sales of Soap?", "Store B"),
         ("tied", "Which bar is the smallest?", "Green"),
         ("dealers", "Which dealer sold the most cars?", "Cole"),
     ],
@@ -145,6 +163,10 @@ def test_plain_questions_get_a_program(name, question, answer):
         ("heights", "What is the total number of students?"),
         ("growth", "What is the revenue of Peru?"),
         ("growth", "What is the output of Peru?"),
+        ("shifts", "What is the output of Peru in 2020?"),
+        ("shifts", "What is the highest output for Peru?"),
+        ("units", "What is the revenue for Lamp?"),
+        ("bare", "Is B above C?"),
         ("tied", "Which bar is the largest?"),
         ("tied", "Is Red greater than Blue?"),
         ("race", "Who has the highest rank?"),
@@ -209,7 +231,7 @@ def test_any_run_of_known_words_gives_nothing_or_a_working_program(words, name):
 @settings(derandomize=True, deadline=None, max_examples=150)
 @given(st.sampled_from(["not", "second", "per", "twice", "except", "2", "increase", "if"]), st.integers(0, 9))
 def test_one_unaccounted_word_anywhere_is_enough_to_decline(word, position):
-    words = "What is the total of the sales for all products".split()
+    words = ["What", "is", "the", "total", "of", "the", "sales", "for", "all", "products"]
     assert interpret(" ".join(words), FIGURES["shop"]).answer == "407"
     words.insert(position, word)
     assert interpret(" ".join(words), FIGURES["shop"]) is None

@@ -107,12 +107,18 @@ PHRASES: dict[str, tuple[str, ...]] = {
     "steps": ("从第二个{member}起，求{each}的{one}相对于前一个{member}的变化量（下降记为负数）。",),
     "steps.one": ("变化量",),
     "steps.many": ("变化量",),
-    "suppose.rise": ("假设{a}增加{percent}，其余不变。", "假如{a}比图中所示高{percent}，其他数据不变。"),
-    "suppose.fall": ("假设{a}减少{percent}，其余不变。", "假如{a}比图中所示低{percent}，其他数据不变。"),
+    "suppose.rise": (
+        "假设{a}增加{percent}，其余不变，以下按新数据计算。",
+        "把{a}提高{percent}，其他数据不变，按调整后的数据作答。",
+    ),
+    "suppose.fall": (
+        "假设{a}减少{percent}，其余不变，以下按新数据计算。",
+        "把{a}降低{percent}，其他数据不变，按调整后的数据作答。",
+    ),
     # Members.
     "members.all": ("所有{members}", "全部{members}"),
     "members.named": ("上述{n}个{members}",),
-    "members.later": ("除第一个以外的各{members}",),
+    "members.later": ("第一个{member}之后各{members}",),
     "members.selected": ("所选{members}",),
     "members.remaining": ("保留下来的{members}",),
     "members.keep": ("{one}{beyond}{bound}的各{members}",),

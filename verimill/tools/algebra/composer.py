@@ -93,7 +93,7 @@ def _check_worth(root: Term, view: View) -> None:
     stated += [abs(part.args[-1]) for part in parts if part.op in ("baseline", "whole", "suppose")]
     require(not set(stated) & set(facts))
     if not isinstance(root, Number):
-        require(len(view.members.labels) > 3)
+        require(len(t.source(root).value) > 3)
     for term in operations:
         _check_operation(term, view)
         if isinstance(term, Group):

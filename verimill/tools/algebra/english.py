@@ -112,12 +112,12 @@ PHRASES: dict[str, tuple[str, ...]] = {
     "steps.one": ("change",),
     "steps.many": ("changes",),
     "suppose.rise": (
-        "Suppose that {a} rises by {percent} and nothing else changes.",
-        "Imagine that {a} is {percent} higher than shown, with everything else the same.",
+        "Suppose that {a} rises by {percent} and nothing else changes, and use the new value.",
+        "Raise {a} by {percent}, leave the rest as shown, and work with the new values.",
     ),
     "suppose.fall": (
-        "Suppose that {a} falls by {percent} and nothing else changes.",
-        "Imagine that {a} is {percent} lower than shown, with everything else the same.",
+        "Suppose that {a} falls by {percent} and nothing else changes, and use the new value.",
+        "Lower {a} by {percent}, leave the rest as shown, and work with the new values.",
     ),
     # Members.
     "members.all": ("all the {members}", "all the {members} shown"),
@@ -223,7 +223,7 @@ PHRASES: dict[str, tuple[str, ...]] = {
     "ask.percent": ("What percentage of {b} is {a}?", "What is {a} as a percentage of {b}?"),
     "ask.newcomer": (
         "One new {member} is added. What must its {one} be for the mean over {group} and the new one to be {target}?",
-        "Suppose that the mean {one} over {group} and one additional {member} is {target}. What is the {one} for the additional {member}?",
+        "The mean {one} over {group} and one extra {member} is {target}. What is the {one} for the extra {member}?",
     ),
     "ask.shortfall": (
         "By how much would {a} have to rise to reach {b}?",

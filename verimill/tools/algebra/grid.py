@@ -9,10 +9,14 @@ from verimill.tools.algebra import lexicon
 from verimill.tools.figures.figure import Figure, Series
 
 MAX_READINGS = 5_000
+MAX_SERIES = 100
+MAX_TEXT_CHARS = 1_000
 MAX_NAME_CHARS = 120
 # Within these, sums are exact in the 28 digits of a program's Decimals.
 MAX_DIGITS = 15
 MAX_PLACES = 6
+# Under any other heading, such as Department, rows called Sales and Production are still of one kind.
+_VAGUE_NOUNS = ("", "item", "category", "type")
 
 
 @dataclass(frozen=True)
@@ -79,7 +83,7 @@ class View:
 
 def views(figure: Figure) -> list[View]:
     """The figure by series and, where its series share a unit, by rows. Empty if it has no usable number."""
-    if sum(len(series.readings) for series in figure.series) > MAX_READINGS:
+    if _oversized(figure):
         return []
     names = [series.name for series in figure.series]
     labels = list(dict.fromkeys(reading.label for series in figure.series for reading in series.readings))
@@ -87,10 +91,11 @@ def views(figure: Figure) -> list[View]:
     totals = tuple(dict.fromkeys([*figure.totals, *summaries]))
     labels = [label for label in labels if label not in totals]
     usable = {""} if names == [""] else _nameable(names) - set(totals)
+    nameable = _nameable(labels)
     columns = {
         series.name: (series, cells)
         for series in figure.series
-        if series.name in usable and (cells := _cells(series, _nameable(labels), len(names) > 1))
+        if series.name in usable and (cells := _cells(series, nameable, len(names) > 1))
     }
     # Where a row and a column share a name, "the A value for B" could mean either of two cells.
     if not columns or (len(names) > 1 and not columns.keys().isdisjoint(labels)):
@@ -98,7 +103,9 @@ def views(figure: Figure) -> list[View]:
 
     whole = {name: s.complete and len(cells) == len(labels) for name, (s, cells) in columns.items()}
     units = {name: _unit(figure, series) for name, (series, _) in columns.items()}
-    unlike_rows = lexicon.METRIC_HEADER.search(figure.category) or lexicon.name_unlike_quantities(labels)
+    unlike_rows = lexicon.METRIC_HEADER.search(figure.category) or (
+        lexicon.name_unlike_quantities(labels) and lexicon.member_noun([], figure.category) in _VAGUE_NOUNS
+    )
     rows = Axis(
         tuple(labels),
         lexicon.member_noun(labels, figure.category),
@@ -114,6 +121,15 @@ def views(figure: Figure) -> list[View]:
     )
     upright = View(figure, rows, across, lines, False, totals)
     return [upright, _transposed(upright)] if one_unit else [upright]
+
+
+def _oversized(figure: Figure) -> bool:
+    labels = [reading.label for series in figure.series for reading in series.readings]
+    headers = [text for series in figure.series for text in (series.name, series.unit)]
+    longest = max(
+        map(len, [figure.title, figure.category, figure.measure, *figure.totals, *headers, *labels])
+    )
+    return len(labels) > MAX_READINGS or len(figure.series) > MAX_SERIES or longest > MAX_TEXT_CHARS
 
 
 def _series_axis(figure: Figure, names: list[str], one_unit: bool, all_usable: bool) -> Axis:
@@ -177,7 +193,8 @@ def _quantity(figure: Figure, name: str, unit: str, along: Axis, across: Axis) -
     # Where no header names the quantity, only the title can.
     header_names_it = figure.kind == "table" and not across.alike and lexicon.measures(name)
     words = [name, unit, figure.measure, "" if header_names_it else figure.title]
-    words += [series.name for series in figure.series if series.name in along.labels]
+    headers = [series.name for series in figure.series]
+    words += [] if name in headers else headers
     # "Visitors per month" by month is no rate.
     text = re.sub(rf"(?i)\bper {along.noun or '$'}\b", "", " ".join(words))
     scales = not lexicon.NO_TRUE_ZERO.search(text)

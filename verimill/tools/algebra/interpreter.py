@@ -28,6 +28,7 @@ _ROUNDING = re.compile(
 _SCALE = re.compile(
     r"thousand|million|billion|trillion|hundreds|\b(?:000s?|bn|mn)\b|[$€£] ?[kmb]\b", re.IGNORECASE
 )
+_BARE_HEADER = re.compile(r"|values?|number|count|amount|quantity|frequency", re.IGNORECASE)
 _AGGREGATES: dict[str, Callable[[Group], Number]] = {"+": t.total, "A": t.mean, "D": t.median, "G": t.spread}
 
 Tokens = list[Token]
@@ -113,13 +114,7 @@ class _Parser:
     def check_quantity(self, root: Term, lines: list[Line]) -> None:
         """The question must be about what these lines measure, in their unit."""
         figure, tags = self.view.figure, set(self.tags)
-        named = tags & set("sq") or any(line.name for line in lines if self.view.transposed)
-        if not named:
-            generic = (
-                tags & set("vbu") or root.op == "exceeds" or root.quantity.kind == "ratio" or "-" in tags
-            )
-            numeric = _numeric(self.views[0].members)
-            require(generic and "i" not in tags and not (numeric and root.op != "cell"))
+        self.check_wording(root, tags)
         require(all(_texts(self.tokens, "u") in ([], [line.quantity.unit]) for line in lines))
         if "b" in tags:
             kinds = {
@@ -136,6 +131,17 @@ class _Parser:
         printed = [figure.title, figure.measure, *(f"{line.name} {line.quantity.unit}" for line in lines)]
         if _SCALE.search(" ".join(printed)) and ("#" in tags or root.op not in ("which", "exceeds", "ratio")):
             require(any(_SCALE.search(unit) for unit in _texts(self.tokens, "u")))
+
+    def check_wording(self, root: Term, tags: set[str]) -> None:
+        upright = self.views[0]
+        # Headers that are not periods or the like name their quantities, and the title then does not.
+        headed = not upright.across.alike and not all(map(_BARE_HEADER.fullmatch, upright.across.labels))
+        named = "s" in tags if headed else "q" in tags
+        if named:
+            return
+        unambiguous = root.op in ("exceeds", "difference", "ratio") or "s" in tags or self.view.transposed
+        require((unambiguous or tags & set("vbu")) and not tags & set("iq"))
+        require(root.op == "cell" or "s" in tags or not _numeric(upright.members))
 
     def label_of(self, choice: str) -> str | None:
         labels = self.view.members.labels
@@ -186,7 +192,9 @@ class _Parser:
         tokens, tag = before + after, operation[0].tag
         # "The average age" is not about the values where ages are the labels.
         require(not re.match(r"[*i]*[nmx]", _tags(tokens)))
-        one_cell = len(_texts(tokens, "r")) == 1 and len(_texts(tokens, "s")) == (len(self.view.lines) > 1)
+        one_cell = len(_texts(tokens, "r")) == 1 and (
+            len(_texts(tokens, "s")) == 1 or len(self.view.lines) == 1
+        )
         if tag == "+" and one_cell and (len(self.view.lines) == 1 or self.view.across.alike):
             number = self.cell(tokens)
             require(number.quantity.adds and not self.view.totals and not set("nmx") & set(self.tags))
@@ -279,6 +287,10 @@ class _Parser:
             first = self.cell(a + shared)
             second = t.constant(Fraction(numbers[0]), first.quantity)
         else:
-            # "Is the total in March higher in North than in South", "Are there more A than B".
+            # Without a quantity, "above" may be about position, and "2020 is greater" about the year.
+            by_name = side[0].text not in ("above", "below") and not any(
+                r[0].isdigit() for r in _texts(a + b, "r")
+            )
+            require(by_name or set("vqs") & set(self.tags))
             first, second = self.pair([], a + shared, b)
         return t.exceeds(first, second) if side[0].tag == ">" else t.exceeds(second, first)

@@ -59,7 +59,14 @@ MASS_NOUNS = wordset(
     production spending expenditure consumption turnover humidity"""
 )
 PLURAL_NOUNS = wordset("sales earnings expenses exports imports savings emissions")
-_MEASURES = COUNT_NOUNS | MASS_NOUNS | wordset("sale hour unit expense employee margin rate calorie stock")
+_MEASURES = (
+    COUNT_NOUNS
+    | MASS_NOUNS
+    | wordset(
+        """sale hour unit expense employee margin rate calorie stock headcount accuracy latency throughput pressure
+    density velocity"""
+    )
+)
 CHINESE_NOUNS = (
     "销量",
     "销售额",
@@ -143,7 +150,13 @@ def timeline(labels: Sequence[str]) -> tuple[str, dict[str, int]]:
     kinds = {kind for kind, _ in times.values()}
     if len(kinds) != 1 or len({place for _, place in times.values()}) < len(labels):
         return "", {}
-    return kinds.pop(), {label: place for label, (_, place) in times.items()}
+    kind, places = kinds.pop(), [place for _, place in times.values()]
+    # Nov, Dec, Jan run on into the next year.
+    start, cycle = places[0], {"month": 12, "day": 7, "quarter": 4}.get(kind, 0)
+    unwrapped = [place + cycle * (place < start) for place in places]
+    if len(places) > 2 and max(places) <= cycle and unwrapped == sorted(unwrapped):
+        places = unwrapped
+    return kind, dict(zip(times, places, strict=True))
 
 
 def spellings(label: str) -> set[str]:
@@ -182,4 +195,6 @@ def measures(name: str) -> frozenset[str]:
 
 def name_unlike_quantities(names: Sequence[str]) -> bool:
     """Whether these names, such as Revenue and Hours, speak of different quantities."""
-    return len({*map(measures, names)} - {frozenset()}) > 1 or len({*map(bracketed_unit, names)}) > 1
+    found = {*map(measures, names)} - {frozenset()}
+    departments = found == {frozenset(["sale"]), frozenset(["production"])} and len(names) > 2
+    return (len(found) > 1 and not departments) or len({*map(bracketed_unit, names)}) > 1

@@ -108,7 +108,10 @@ class Speaker:
                 "one": name if known_word else self.say("value", name=name and self.quoted(name)),
                 "many": None,
             }
-        measure = measure or re.sub(r" (?:by|in each|for each) .*", "", figure.title)
+        if line.quantity.unit == "%":
+            measure = measure or "share" * (figure.kind == "pie")
+        else:
+            measure = measure or re.sub(r" (?:by|in each|for each) .*", "", figure.title)
         if not alike and (known := _common_noun(name or measure)):
             return known
         known = _common_noun(measure) if alike else None

@@ -75,7 +75,7 @@ class Sampler:
             (1.5 * (depth < 4), lambda: self.member(group, depth)),
             (1.2 * (depth > 1), lambda: t.count(self.filtered(group, depth - 1))),
             (3 * (depth > 1), lambda: self.difference(group, depth)),
-            (2 * (depth > 1), lambda: t.ratio(*self.descending(group, depth - 1))),
+            (2 * (depth > 1 and not _signed(group)), lambda: t.ratio(*self.descending(group, depth - 1))),
             (1 * (depth > 1 and relative), lambda: t.percent(*self.descending(group, depth - 1)[::-1])),
             (3 * (depth > 1 and adds and relative), lambda: self.share(group, depth)),
             (1 * (depth > 1 and adds), lambda: t.plus(*self.holdings(group, depth - 1))),
@@ -100,7 +100,10 @@ class Sampler:
                 lambda: t.each_growth(*self.two_columns()),
             ),
             ((0.4 if alike else 3) * bool(self.others and base.quantity.adds), self.rates),
-            (2 * (consecutive and self.line.complete), lambda: t.steps(base)),
+            (
+                2 * (consecutive and self.line.complete and len(times) == len(self.line.cells)),
+                lambda: t.steps(base),
+            ),
             (1 * relative, self.supposed),
         )
 
@@ -292,9 +295,13 @@ def _larger_first(numbers: list[Number]) -> list[Number]:
 
 
 def _takes_percentages(group: Group) -> bool:
-    """A percentage of a percentage, or of a signed difference, invites misreading."""
+    """A percentage of a percentage, a ratio or a signed difference invites misreading."""
     quantity = group.quantity
-    return quantity.scales and "%" not in quantity.unit and not quantity.kind.startswith("gap")
+    return quantity.scales and "%" not in quantity.unit and not _signed(group) and quantity.kind != "ratios"
+
+
+def _signed(group: Group) -> bool:
+    return group.quantity.kind.startswith("gap")
 
 
 def _is_money(group: Group) -> bool:

@@ -50,7 +50,7 @@ _VOCABULARY = {
     "&": "and",
     "O": "or",
     "*": "all|over all",
-    "v": "value|values|y value|y - value",
+    "v": "value|values|data|y value|y - value",
     "b": "bar|bars|slice|slices",
     "?": "at least|at most|at all",
     "": "the|a|an|of|for|in|on|at|by|with|is|are|was|were|has|have|had|do|does|did|there|across|among|during"
@@ -148,21 +148,24 @@ def _printed(raw: list[str], view: View) -> list[Token]:
         size = next((n for n in sizes if tuple(stems[start : start + n]) in names), 0)
         found = names[tuple(stems[start : start + size])] if size else set()
         word = raw[start]
-        if size == 1 and ((word.casefold(),) in _PHRASES or len(word) == 1) and word.isalpha():
-            # The label "A" is not the article, and a column "Range" might or might not be the operation.
-            require(word.casefold() not in _OPERATOR_WORDS)
-            found = {token for token in found if token.tag not in "rs" or token.text == word}
-            require(
-                not found
-                or (start and not word.islower())
-                or (word.casefold(),) not in _PHRASES
-                or word.casefold() in ("value", "values", "number", "amount")
-            )
+        if size == 1:
+            found = _unless_ordinary(word, found, first=start == 0)
         specific = {token for token in found if token.tag in "rs"} or found
         require(len(specific) < 2)
-        tokens.append(specific.pop() if specific else Token("?", word))
+        tokens.append(next(iter(specific), Token("?", word)))
         start += size if found and size else 1
     return tokens
+
+
+def _unless_ordinary(word: str, found: set[Token], first: bool) -> set[Token]:
+    """The label "A" is not the article; a column "Range" might be the operation, which settles nothing."""
+    tags = _PHRASES.get((word.casefold(),))
+    if tags is None and len(word) > 1:
+        return found
+    require(word.casefold() not in _OPERATOR_WORDS)
+    exact = {token for token in found if token.tag not in "rs" or token.text == word}
+    require(not exact or tags != "" or not (first or word.islower()))
+    return exact
 
 
 def _names(view: View) -> dict[Name, set[Token]]:
@@ -173,16 +176,22 @@ def _names(view: View) -> dict[Name, set[Token]]:
             spellings = lexicon.spellings(label) if axis.times else {label}
             if lexicon.bracketed_unit(label) or tag == "s":
                 spellings.add(_unbracketed(label))
+            if tag == "s":
+                spellings.add(re.sub(r"(?i)^number of ", "", label))
             pairs += [(spelling, Token(tag, label)) for spelling in spellings]
         pairs += [(noun, Token(noun_tag, "")) for noun in _nouns(axis, figure.category * (tag == "r"))]
+    if figure.kind in ("bar", "pie") and len(figure.series) == 1:
+        pairs.append(("category", Token("n", "")))
     for unit in {line.quantity.unit for line in view.lines}:
-        aliases = ("percent", "percentage") if unit == "%" else english.PHRASES.get(f"unit.{unit}", ())
+        aliases = (
+            ("percent", "percentage", "share") if unit == "%" else english.PHRASES.get(f"unit.{unit}", ())
+        )
         pairs += [(alias, Token("u", unit)) for alias in (unit, *aliases)]
     names: dict[Name, set[Token]] = {}
     for text, token in pairs:
         if name := _name(text):
             names.setdefault(name, set()).add(token)
-    return {name: set(tokens) for name, tokens in names.items()}
+    return names
 
 
 def _nouns(axis: Axis, header: str) -> set[str]:
@@ -232,10 +241,8 @@ def _vocabulary(tokens: tuple[Token, ...], view: View) -> list[Token]:
     tagged, start = [], 0
     while start < len(tokens):
         token = tokens[start]
-        texts = tuple(t.text.casefold() if t.tag == "?" else "" for t in tokens[start : start + 2])
-        phrase = next((texts[:n] for n in (2, 1) if texts[:n] in _PHRASES), None)
-        triple = tuple(t.text.casefold() if t.tag == "?" else "" for t in tokens[start : start + 3])
-        phrase = triple if triple in _PHRASES else phrase
+        texts = tuple(t.text.casefold() if t.tag == "?" else "" for t in tokens[start : start + 3])
+        phrase = next((texts[:n] for n in (3, 2, 1) if texts[:n] in _PHRASES), None)
         if phrase and not (token.text == "A" and start):
             tagged += [Token(tag, " ".join(phrase)) for tag in _PHRASES[phrase]]
             start += len(phrase)
@@ -255,7 +262,7 @@ def _vocabulary(tokens: tuple[Token, ...], view: View) -> list[Token]:
 
 
 def _check_counting(raw: list[str], view: View) -> None:
-    """ "The number of students" is the figure's quantity only if the figure counts students."""
+    """A "number of students" is the figure's quantity only if the figure counts students."""
     figure = view.figure
     headers = [figure.measure, *view.across.labels]
     countable = {
