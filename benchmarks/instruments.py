@@ -37,6 +37,10 @@ def checks(drawn: Drawn, figure: Figure) -> Iterator[tuple[str, bool, str]]:
         if series.complete:
             whole = known is not None and [*sorted(r.label for r in series.readings)] == sorted(known.values)
             yield "complete flags", whole, f"series {series.name!r}"
+            counted = any(
+                len(one.values) == len(series.readings) for one in ([known] if known else truth.values())
+            )
+            yield "complete flags, spelling aside", counted, f"series {series.name!r}"
         if series.unit:
             yield "units", known is not None and known.unit == series.unit, series.unit
     if figure.complete:

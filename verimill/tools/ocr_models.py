@@ -82,7 +82,8 @@ def _spaces_show(patch: np.ndarray, text: str) -> bool:
     strength = distance(patch, background(patch))
     inked = strength > 0.45 * strength.max()
     gaps = [end - start for start, end in runs(profile(inked, 0) == 0)[1:-1]]
-    return sum(gap >= 0.26 * np.count_nonzero(profile(inked, 1)) for gap in gaps) >= text.count(" ")
+    narrowest = max(4, 0.26 * int(np.count_nonzero(profile(inked, 1))))
+    return sum(gap >= narrowest for gap in gaps) >= text.count(" ")
 
 
 def _vote(patch: np.ndarray) -> tuple[str, float]:

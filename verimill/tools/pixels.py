@@ -105,14 +105,18 @@ def palette(pixels: np.ndarray, min_area: int) -> list[Colour]:
     """The colours that fill flat areas, commonest first."""
     flat = pixels[np.maximum(*edges(pixels)) < 4].astype(np.int32)
     codes, counts = np.unique(flat[:, 0] << 16 | flat[:, 1] << 8 | flat[:, 2], return_counts=True)
-    colours: list[Colour] = []
+    colours: dict[Colour, int] = {}
     for index in np.argsort(-counts, kind="stable")[: 16 * MAX_COLOURS]:
         if counts[index] < min_area or len(colours) == MAX_COLOURS:
             break
         colour = tuple(int(codes[index]).to_bytes(3))
-        if all(contrast(colour, known) > SAME_COLOUR for known in colours):
-            colours.append(colour)
-    return colours
+        # A rare shade of a common colour is a fringe of it.
+        limits = {
+            known: SAME_COLOUR * (2 if count > 20 * counts[index] else 1) for known, count in colours.items()
+        }
+        if all(contrast(colour, known) > limit for known, limit in limits.items()):
+            colours[colour] = counts[index]
+    return list(colours)
 
 
 def regions(pixels: np.ndarray, min_area: int = 24) -> list[Region]:
@@ -124,8 +128,8 @@ def regions(pixels: np.ndarray, min_area: int = 24) -> list[Region]:
         for loose, area in components(mask, min_area):
             part = crop(mask, loose)
             thick = cv2.erode(part, np.ones((5, 5)), borderValue=0).any()
-            # Smoothing also makes thin regions, out of the soft edges of lines.
-            if thick or near(crop(pixels, loose), colour)[part > 0].mean() > 0.8:
+            # Smoothing also makes regions, out of the soft edges of lines.
+            if near(crop(pixels, loose), colour)[part > 0].mean() > (0.5 if thick else 0.8):
                 box = _trimmed(near(crop(pixels, loose), colour, 2 * SAME_COLOUR), loose)
                 rectangular = _is_rectangle(crop(mask, box))
                 found.append(Region(colour, box if rectangular else loose, area, rectangular))

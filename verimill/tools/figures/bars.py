@@ -213,7 +213,10 @@ def _cells(
         return cells
     cover = grow(legend, page.text_height, 2.5 * page.text_height) if legend else None
     clear = [bar for bar in chart.bars if not (cover and _ends_in(bar, cover, chart.along))]
-    labelled = any(parse_number(word.text) and holds(chart.box, word.box) for word in page.words)
+    notes = [
+        word for word in page.words if holds(chart.box, word.box) and not (cover and holds(cover, word.box))
+    ]
+    labelled = any(parse_number(word.text) for word in notes)
     values = axis.exact([bar.end for bar in clear]) if clear and not labelled else None
     currency = axis.unit if axis.unit in "$€£¥₹₩" else ""
     return {

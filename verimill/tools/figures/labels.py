@@ -205,7 +205,8 @@ def _add_wrapped(page: Page, slots: list[list[Word]], rest: list[Word], places: 
         (index,) = added
         slot = slots[index]
         last = not any(word.box[1] > slot[-1].box[3] and gap(word.box, slot[-1].box, 0) < 0 for word in rest)
-        if abs(places[index] - (places[0] + places[-1]) / 2) <= page.text_height:
+        runs_on = not last and slot[0].text[:1].isupper() and slot[-1].text[:1].islower()
+        if abs(places[index] - (places[0] + places[-1]) / 2) <= page.text_height and not runs_on:
             title = slot.pop()
             return {index} if not last or _could_wrap(slot[-1], title, places[1] - places[0], page) else set()
     return set()

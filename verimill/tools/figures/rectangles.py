@@ -74,7 +74,7 @@ def _mend(shapes: list[pixels.Region], along: int, width: int) -> list[pixels.Re
     for shape in sorted(shapes, key=lambda shape: shape.box[along]):
         for index, other in enumerate(mended):
             cut = shape.colour == other.colour and 0 <= gap(shape.box, other.box, along) <= width
-            if cut and shape.rectangular and other.rectangular and _in_line(shape, other, along):
+            if cut and (shape.rectangular or other.rectangular) and _in_line(shape, other, along):
                 box = union([shape.box, other.box])
                 mended[index] = pixels.Region(shape.colour, box, shape.area + other.area, True)
                 break
@@ -85,7 +85,8 @@ def _mend(shapes: list[pixels.Region], along: int, width: int) -> list[pixels.Re
 
 def _is_panel(shape: pixels.Region, shapes: list[pixels.Region]) -> bool:
     held = [other for other in shapes if other.rectangular and union([shape.box, other.box]) == shape.box]
-    return sum(other.area for other in held if other.colour != shape.colour) > 0.1 * shape.area
+    solid = [other for other in held if min(size(other.box, 0), size(other.box, 1)) > 4]
+    return sum(other.area for other in solid if other.colour != shape.colour) > 0.1 * shape.area
 
 
 def _standing(
@@ -105,7 +106,8 @@ def _in_line(first: pixels.Region, second: pixels.Region, along: int) -> bool:
 
 
 def _is_stacked(shape: pixels.Region, bar: pixels.Region, along: int) -> bool:
-    return _in_line(shape, bar, along) and gap(shape.box, bar.box, along) <= 5
+    sliver = size(shape.box, along) <= 4 and overlap(shape.box, bar.box)  # A grid line across the bar.
+    return not sliver and _in_line(shape, bar, along) and gap(shape.box, bar.box, along) <= 5
 
 
 def _is_behind(shape: pixels.Region, bar: pixels.Region, across: int) -> bool:

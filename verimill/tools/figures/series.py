@@ -20,6 +20,9 @@ from verimill.tools.ocr import Word
 from verimill.tools.ocr_models import SMALL_TEXT
 from verimill.tools.pictures import Box
 
+# What small type does to names: a letter comes loose, a space closes up, or a dot becomes an accent.
+_SMUDGED = re.compile(r"^[A-Z] [a-z]|[a-z] [b-z]( |$)|[a-z][A-Z]$|[Ff][íì]")
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -59,7 +62,7 @@ def assemble(
     summaries = _summary_columns(names, columns, rows)
     totals = [*filter(is_summary, texts), *(names[index] for index in summaries)]
     parts = [column for index, column in enumerate(columns) if index not in summaries]
-    whole = whole and not _hides_total(parts, rows)
+    whole = whole and (figure.kind == "pie" or not _hides_total(parts, rows))
     repeated = {text for text, count in Counter(texts).items() if count > 1}
     usable = [w if w and _is_sure(w) and w.text not in repeated else None for w in labels]
     found = [_series(column, usable, rows, figure.measure or figure.title, whole) for column in parts]
@@ -80,10 +83,9 @@ def _capitalised(labels: Sequence[Word | None]) -> list[Word | None]:
 
 
 def _is_sure(name: Word) -> bool:
-    """In small type, letters merge, and one on its own has more likely come loose than been printed so."""
     if size(name.box, 1) > SMALL_TEXT + 1:
         return name.confidence >= SURE_NAME
-    return name.confidence >= SURE_SMALL_NAME and not re.search(r"^[A-Z] [a-z]|[a-z] [b-z]( |$)", name.text)
+    return name.confidence >= SURE_SMALL_NAME and not _SMUDGED.search(name.text)
 
 
 def _series(

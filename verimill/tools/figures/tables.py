@@ -69,7 +69,7 @@ def _figure(page: Page, header: Cells, columns: list[Cells], table: list[Band]) 
     if any(_is_second_header(list(row)) for row in zip(*(columns[i] for i in numeric), strict=True)):
         return None
     words = [word for band in table for word in band]
-    if any(has_decimal_comma(word.text) for word in words):
+    if sum(has_decimal_comma(word.text.replace(" ", "")) for word in words) > 1:
         return None
     body = union(word.box for word in words)
     pitch = size(body, 1) / len(table)
