@@ -36,9 +36,14 @@ def save_marks(store: Store, marks: Iterable[tuple[Row, bool]]) -> None:
             )
 
 
+def row_key(row: Row) -> str:
+    """Names a row as it now stands. The letter keeps a spreadsheet from reading it as a number."""
+    return f"k{digest(row['id'], content_of(row))}"
+
+
 def accepted_digest(store: Store) -> str:
     """Changes whenever an accepted row is added, removed or altered, but not with their order."""
-    total = sum(int(digest(row["id"], content_of(row)), 16) for row in store.rows(accepted=True))
+    total = sum(int(row_key(row)[1:], 16) for row in store.rows(accepted=True))
     return digest(str(total))
 
 

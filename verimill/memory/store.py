@@ -10,6 +10,7 @@ import orjson
 from sqlite_utils import Database
 
 from verimill.errors import UsageError
+from verimill.memory.ladder import GATES, OWN, rung_of
 from verimill.memory.replies import StoredReplies
 
 FORMAT = 1
@@ -57,7 +58,11 @@ pragma user_version = {FORMAT};
 commit;
 """
 
-WITHHELD = {"duplicate": "An earlier row asks the same question about the same images."}
+BELOW_PRECISION = "below_precision"
+WITHHELD = {
+    "duplicate": "An earlier row asks the same question about the same images.",
+    BELOW_PRECISION: "Its evidence is too weak for the gate that `audit --target-precision` chose.",
+}
 
 
 @dataclass(frozen=True)
@@ -192,7 +197,7 @@ class Store:
             self.settle()
 
     def settle(self) -> None:
-        """Decide what no single input can: of equal rows, the first in input order stays."""
+        """Decide what no single input can: of equal rows the first stays, if an audit's gate keeps it."""
         with self.db.atomic():
             self.db.execute("update rows set withheld = null where withheld is not null")
             self.db.execute(
@@ -202,6 +207,23 @@ class Store:
                         from verdicts where reason is null and fingerprint is not null
                     ) where n > 1)"""
             )
+            # After the duplicates, so that every gate chooses among the same rows.
+            if (gate := self.get("gate")) and gate["name"] != OWN:
+                self._withhold_below(GATES.index(gate["name"]))
+
+    def _withhold_below(self, rung: int) -> None:
+        weak = [
+            (BELOW_PRECISION, number)
+            for number, data in self.db.execute("select number, data from verdicts where reason is null")
+            if rung_of(orjson.loads(data).get("evidence", {})) > rung
+        ]
+        self.db.conn.executemany("update rows set withheld = ? where rowid = ?", weak)
+
+    def set_gate(self, gate: dict[str, Any] | None) -> None:
+        """Hold this and later passes to the gate whose `name` is given; with None, to the run's own."""
+        with self.db.atomic():
+            self.set("gate", gate)
+            self.settle()
 
     def rows(self, *, accepted: bool) -> Iterator[Row]:
         """In input order, as `accepted.jsonl` or `rejected.jsonl` holds them."""
@@ -209,6 +231,11 @@ class Store:
         for data, withheld in self.db.execute(query, [accepted]):
             row = orjson.loads(data)
             yield row | {"reason": withheld, "detail": WITHHELD[withheld]} if withheld else row
+
+    def candidates(self) -> Iterator[Row]:
+        """The rows that the run's own gate accepts, whether or not an audit's gate now withholds them."""
+        query = "select data from verdicts where reason is null or withheld = ? order by position, ordinal"
+        return (orjson.loads(data) for (data,) in self.db.execute(query, [BELOW_PRECISION]))
 
     def verdict_counts(self) -> dict[str | None, int]:
         """Rows by reason, the commonest first; accepted rows are under None."""

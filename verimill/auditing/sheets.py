@@ -1,0 +1,99 @@
+"""Sheets for a person to fill in: a random sample, or the rows whose given answer was contradicted."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from verimill.errors import UsageError
+from verimill.memory.marks import mark_of, row_key
+from verimill.memory.store import Row, Store
+from verimill.nodes.verify.tasks import LETTERS, make_task, posed
+from verimill.tools.digests import digest
+from verimill.tools.files import replacing
+
+_FORMULA = r"[=+\-@＝＋－＠]"
+_PLAIN_NUMBER = re.compile(r"(?:0|[1-9]\d{0,9})(?:\.\d{0,5}[1-9])?")
+_REWRITTEN = re.compile(r"[\d.(][\d\s.,:/%eE+()-]*")  # 007, 1/2 and 3.10, as a number or a date.
+
+
+@dataclass(frozen=True)
+class Sheet:
+    path: Path
+    rows: int
+
+
+def write_sample(store: Store, size: int) -> Sheet:
+    """The next `size` rows in one random order of them all, so that a later sample extends an earlier one.
+
+    The store's `sample` holds the rows that could be drawn, in that order, and how many of them were.
+    """
+    seed = store.get("settings", {}).get("seed", 0)
+    marked = {row_key(row): mark_of(store, row) is not None for row in store.candidates()}
+    if not marked:
+        raise UsageError(f"{store.folder} has no accepted rows to draw from.")
+    order = sorted(marked, key=lambda key: digest(seed, key))
+    earlier = store.get("sample", {"order": [], "drawn": 0})
+    done = {key for key in earlier["order"][: earlier["drawn"]] if marked.get(key)}
+    places = [place for place, key in enumerate(order) if key not in done][:size]
+    drawn = places[-1] + 1 if len(places) == size else len(order)
+    kept = earlier["drawn"] if earlier["order"] == order else 0
+    store.set("sample", {"order": order, "drawn": max(drawn, kept)})
+    if not places:
+        raise UsageError(f"Every accepted row of {store.folder} is marked already.")
+    wanted = {order[place]: place for place in places}
+    rows = sorted((r for r in store.candidates() if row_key(r) in wanted), key=lambda r: wanted[row_key(r)])
+    return _write(store.folder, "sample", [_cells(row) for row in rows])
+
+
+def unreviewed(store: Store) -> Iterable[Row]:
+    """The accepted rows that contradict their given answer and have no mark."""
+    contradicted = (row for row in store.rows(accepted=True) if row.get("label") == "contradicted")
+    return (row for row in contradicted if mark_of(store, row) is None)
+
+
+def write_contradicted(store: Store) -> Sheet:
+    rows = [_cells(row, given_answer=row["given_answer"]) for row in unreviewed(store)]
+    if not rows:
+        raise UsageError(f"{store.folder} has no contradicted rows that still need a mark.")
+    return _write(store.folder, "contradicted", rows)
+
+
+def as_text(cell: str) -> str:
+    """A cell that no spreadsheet evaluates or rewrites, even one that splits it at a semicolon."""
+    cell = re.sub(rf"(?<=[;,\t\r\n])(?=\"*{_FORMULA})", " ", cell)
+    rewritten = _REWRITTEN.fullmatch(cell) and not _PLAIN_NUMBER.fullmatch(cell)
+    return f"'{cell}" if rewritten or re.match(rf"[\s\"]*{_FORMULA}", cell) else cell
+
+
+def _cells(row: Row, **more: str) -> dict[str, str]:
+    task, answer = make_task(row), row["answer"]
+    options = dict(zip(LETTERS, task["options"], strict=False))
+    return {
+        "id": row["id"],
+        "images": "\n".join(row["images"]),
+        "question": posed(task),
+        "answer": f"{answer}. {options[answer]}" if answer in options else answer,
+        "correct": "",
+        **more,
+        "source_images": "\n".join(row.get("source_images", ())),
+        "key": row_key(row),
+    }
+
+
+def _write(folder: Path, stem: str, rows: list[dict[str, str]]) -> Sheet:
+    text = io.StringIO()
+    csv.writer(text).writerows([rows[0].keys(), *(map(as_text, row.values()) for row in rows)])
+    data = text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8.
+    path = next(path for path in _names(folder, stem) if not path.exists() or path.read_bytes() == data)
+    if not path.exists():
+        with replacing(path) as file:
+            file.write(data)
+    return Sheet(path, len(rows))
+
+
+def _names(folder: Path, stem: str) -> Iterable[Path]:
+    return (folder / (f"{stem}-{number}.csv" if number > 1 else f"{stem}.csv") for number in count(1))

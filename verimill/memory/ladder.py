@@ -1,0 +1,43 @@
+"""Gates stricter than a run's own. Each is a function of a row's stored evidence, and sees no label."""
+
+from typing import Any
+
+# From strict to loose. Each gate also keeps whatever the gates before it keep.
+LADDER = {
+    "computed": "answers that a program computed from measured values",
+    "two_instruments": "answers with confidence 0.9 that two instruments support",
+    "one_instrument": "answers with confidence 0.9 that one instrument supports",
+    "confidence_99": "answers with confidence 0.99",
+    "confidence_95": "answers with confidence 0.95",
+    "confidence_90": "answers with confidence 0.9",
+    "confidence_80": "answers with confidence 0.8",
+    "confidence_70": "answers with confidence 0.7",
+    "unanimous": "all unanimous answers that needed no appeal",
+    "no_appeal": "answers that a solver dissented from",
+    "own": "answers that needed an appeal: the run's own gate",
+}
+GATES = tuple(LADDER)
+OWN = GATES[-1]
+
+INSTRUMENTS = ("figure", "measurement", "ocr", "user:")
+
+
+def rung_of(evidence: dict[str, Any]) -> int:
+    """The place in `GATES` of the strictest gate that keeps a row which the run's own gate accepted."""
+    return GATES.index(_strictest_gate(evidence))
+
+
+def _strictest_gate(evidence: dict[str, Any]) -> str:
+    if "decision" in evidence or "findings" not in evidence:
+        return OWN
+    if evidence.get("votes", 0) < len(evidence.get("hypotheses", ())):
+        return "no_appeal"
+    support = {finding["channel"] for finding in evidence["findings"] if finding["verdict"] == "supports"}
+    if "program" in evidence or "measurement" in support:
+        return "computed"
+    confidence = evidence.get("confidence", 0)
+    instruments = sum(channel.startswith(INSTRUMENTS) for channel in support)
+    if instruments and confidence >= 0.9:
+        return "two_instruments" if instruments > 1 else "one_instrument"
+    reached = (f"confidence_{level}" for level in (99, 95, 90, 80, 70) if confidence >= level / 100)
+    return next(reached, "unanimous")
