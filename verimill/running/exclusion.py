@@ -4,14 +4,15 @@ import hashlib
 import shutil
 import tempfile
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 from verimill.errors import Rejection, UsageError
 from verimill.reading.benchmarks import Entry, read_benchmark
 from verimill.tools.digests import digest
-from verimill.tools.duplicates.images import ImageIndex
+from verimill.tools.duplicates.images import ImageIndex, same_image
 from verimill.tools.duplicates.questions import QuestionIndex
 from verimill.tools.pictures import Picture
 
@@ -22,10 +23,9 @@ class Exclusion:
     """Reads and indexes the benchmarks, which blocks. Raises `UsageError` unless all of them can be used."""
 
     def __init__(self, paths: Sequence[Path]) -> None:
-        self._images, self._questions = ImageIndex(), QuestionIndex()
+        self._images, self._questions = ImageIndex(), QuestionIndex(same_image)
         self._copied = lru_cache(REMEMBERED_IMAGES)(self._find_image)
         files: dict[str, Path] = {}
-        entries: set[str] = set()
         asked: set[str] = set()
         for path in paths:
             empty = True
@@ -33,10 +33,9 @@ class Exclusion:
                 empty = False
                 contents = [self._admit(entry, image, files) for image in entry.images]
                 key = digest(entry.question, contents)
-                if entry.question and key not in entries:
+                if entry.question and key not in asked:
                     asked.add(key)
-                    self._questions.add(entry.name, entry.question)
-                entries.add(key)
+                    self._questions.add(entry.name, entry.question, [files[c] for c in contents])
             if empty:
                 raise UsageError(
                     f"{path} holds nothing to exclude: no image, and no record with a field such as "
@@ -52,20 +51,20 @@ class Exclusion:
 
         Raises `Rejection` where one of `images` cannot be read.
         """
-        for number, path in enumerate(images, 1):
-            if name := self._copied(Path(path), _version(Path(path))):
+        for number, path in enumerate(map(Path, images), 1):
+            if name := self._copied(path, _version(path)):
                 which = f"Image {number}" if len(images) > 1 else "The image"
                 return f"{which} is a near-duplicate of the image of benchmark item {name}."
-        if name := self._questions.find(question):
+        with _unchanged():
+            name = self._questions.find(question)
+        if name:
             return f"The question is a near-duplicate of the question of benchmark item {name}."
         return None
 
     def _find_image(self, path: Path, _version: object) -> str | None:
         picture = Picture.open(path)
-        try:
+        with _unchanged():
             return self._images.find(picture)
-        except Rejection as error:
-            raise UsageError(f"An excluded benchmark changed during the run. {error}") from error
 
     def _admit(self, entry: Entry, image: Path | bytes, files: dict[str, Path]) -> str:
         """Index an image unless `files` has its content already, and return the digest of that content."""
@@ -92,6 +91,15 @@ class Exclusion:
         folder = Path(tempfile.mkdtemp(prefix="verimill-exclude-"))
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         return folder
+
+
+@contextmanager
+def _unchanged() -> Iterator[None]:
+    """A benchmark's image that can no longer be read is no fault of the sample that was compared with it."""
+    try:
+        yield
+    except (Rejection, OSError) as error:
+        raise UsageError(f"An excluded benchmark changed during the run. {error}") from error
 
 
 def _version(path: Path) -> tuple[int, int] | None:

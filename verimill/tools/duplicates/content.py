@@ -11,7 +11,8 @@ from verimill.tools.pictures import FORMATS, Picture
 MAX_SIDE = 1400  # Larger images are compared at this size, where body text is still legible.
 _FLAT = 28  # A row whose grey levels span less than this is margin, JPEG noise and all.
 _FRINGE = 3  # Pixels at each end of a row that may hold the blurred edge of a frame.
-_MIN_SIDE = 12
+_OUTLINE = 8
+_MIN_SIDE = 8
 _MAX_FRAMES = 4
 
 
@@ -30,14 +31,14 @@ def backdrops(data: bytes) -> list[np.ndarray]:
         return []
     on_black = Image.alpha_composite(Image.new("RGBA", rgba.size, "black"), rgba)
     views = (_trimmed(np.asarray(view.convert("RGB"))) for view in (on_black, rgba))
-    return [view for view in views if not is_blank(grey(view))]
+    return [view for view in views if not _is_blank(grey(view))]
 
 
 def grey(pixels: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
 
 
-def is_blank(levels: np.ndarray) -> bool:
+def _is_blank(levels: np.ndarray) -> bool:
     return int(np.ptp(levels)) < _FLAT
 
 
@@ -51,7 +52,10 @@ def _trimmed(pixels: np.ndarray) -> np.ndarray:
     for fringe in (0, *[_FRINGE] * _MAX_FRAMES):
         rows, columns = _busy(levels, fringe), _busy(levels.T, fringe)
         inner = levels[rows, columns]
-        if min(inner.shape) < _MIN_SIDE or (fringe and inner.shape == levels.shape):
+        outline = min(_OUTLINE, min(inner.shape) // 4)  # A lone box is known only by its margins.
+        if min(inner.shape) < _MIN_SIDE or _is_blank(inner[outline:-outline, outline:-outline]):
+            break
+        if fringe and inner.shape == levels.shape:
             break
         levels, pixels = inner, pixels[rows, columns]
     scale = MAX_SIDE / max(levels.shape)

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from verimill.tools.duplicates import overlay
-from verimill.tools.duplicates.content import backdrops, content, grey, is_blank, resized
+from verimill.tools.duplicates.content import backdrops, content, grey, resized
 from verimill.tools.pictures import Picture
 
 _CUT = 6  # Per cent. A hash does not survive a crop, so these crops are hashed as well.
@@ -69,10 +69,10 @@ class ImageIndex:
                 self._entries.append((name, str(path), view))
 
     def find(self, picture: Picture) -> str | None:
-        """The name of an image of which this one is a copy. A blank image is a copy of nothing."""
-        pixels = content(picture)
-        if not self._entries or is_blank(grey(pixels)):
+        """The name of an image of which this one is a copy."""
+        if not self._entries:
             return None
+        pixels = content(picture)
         found = Fingerprint.of(pixels)
         fits = [
             (fit, number)
@@ -80,10 +80,10 @@ class ImageIndex:
             if (fit := overlay.rough_fit(found.thumbnail, self._thumbnail(number)))
         ]
         # The closest by the fine hash goes first: thumbnails cannot tell one table from the next.
-        for (_, warp), number in (fits[:1] + sorted(fits[1:], key=lambda pair: -pair[0][0]))[:_COMPARED]:
+        for fit, number in (fits[:1] + sorted(fits[1:], key=lambda pair: -pair[0].correlation))[:_COMPARED]:
             name, path, view = self._entries[number]
             other = _views(Path(path))[view] if view else content(Picture.open(path))
-            if overlay.is_copy(pixels, other, warp):
+            if overlay.is_copy(pixels, other, fit):
                 return name
         return None
 
@@ -111,7 +111,7 @@ def same_image(first: Path, second: Path) -> bool:
     """Whether two files are copies of one image."""
     a, b = (content(Picture.open(path)) for path in (first, second))
     fit = overlay.rough_fit(overlay.thumbnail(a), overlay.thumbnail(b))
-    return fit is not None and overlay.is_copy(a, b, fit[1])
+    return fit is not None and overlay.is_copy(a, b, fit)
 
 
 def _views(path: Path) -> list[np.ndarray]:
