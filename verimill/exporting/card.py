@@ -1,0 +1,55 @@
+"""The dataset card."""
+
+import json
+import re
+from importlib.metadata import version
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from verimill.exporting.format import Contents
+from verimill.exporting.privacy import model_name, without_paths
+from verimill.exporting.selection import LEFT_OUT
+from verimill.memory.marks import audit_statement
+from verimill.memory.store import Store
+from verimill.reporting.reasons import explain
+
+MAX_QUOTED = 300
+
+
+def write_card(folder: Path, format: str, store: Store, contents: Contents) -> None:
+    pages = Environment(
+        loader=PackageLoader("verimill.exporting", "."),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    pages.filters.update(code=_code, plain=_plain, number="{:,}".format, explain=explain)
+    verdicts, (inputs, failed, _) = store.verdict_counts(), store.input_counts()
+    card = pages.get_template("card.md.jinja").render(
+        vars(contents),
+        format=format,
+        version=version("verimill"),
+        graph=store.get("graph"),
+        finished=inputs - failed,
+        failed=failed,
+        accepted=verdicts.pop(None, 0),
+        rejected=verdicts,
+        meanings=LEFT_OUT,
+        audit=audit_statement(store),
+        models={role: model_name(name) for role, name in store.get("models", {}).items()},
+        settings=json.dumps(without_paths(store.get("settings", {})), indent=2, ensure_ascii=False),
+    )
+    (folder / "README.md").write_text(card, encoding="utf-8")
+
+
+def _code(text: str) -> str:
+    """A code span, in which nothing is markup or a link."""
+    line = " ".join(text.split())
+    line = line if len(line) <= MAX_QUOTED else f"{line[:MAX_QUOTED]}…"
+    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
+    return f"{fence} {line} {fence}" if "`" in line else f"`{line}`"
+
+
+def _plain(sentence: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>&#|~$]", r"\\\g<0>", " ".join(sentence.split()))

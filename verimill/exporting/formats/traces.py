@@ -1,0 +1,56 @@
+"""Every row of a run with the model calls behind it: for study, not for training."""
+
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from verimill.errors import UsageError
+from verimill.exporting.format import QUESTION_GRAPHS, Contents, Format, copy_image
+from verimill.exporting.selection import Selection, Tally
+from verimill.exporting.snapshot import Snapshot
+from verimill.memory.marks import mark_of
+
+USAGE = """\
+Each line of `traces.jsonl` is a row as the run stored it, with `accepted`, a person's `mark`
+(true, false or null), and `calls`: the role, model, request and reply of each `call` in its evidence.
+`images` are paths below this folder.
+
+Nothing is filtered. The rows hold wrong answers, raw replies and perhaps paths from the machine that made them.
+Read them before you share them.
+"""
+
+
+def _write(source: Snapshot, selection: Selection, folder: Path) -> Contents:
+    if selection != Selection():
+        raise UsageError("`traces` holds every row, unsplit. Give it no option but --out.")
+    store, tally = source.store, Tally()
+    with (folder / "traces.jsonl").open("wb") as file:
+        for row in chain(source.accepted(), store.rows(accepted=False)):
+            for name in filter(source.image_size, row["images"]):
+                copy_image(store.folder / name, folder)
+            trace = row | {
+                "accepted": not row.get("reason"),
+                "mark": mark_of(store, row),
+                "calls": {key: store.replies.call(key) for key in _call_keys(row.get("evidence"))},
+            }
+            file.write(orjson.dumps(trace) + b"\n")
+            tally.count("accepted" if trace["accepted"] else "rejected", row)
+    if not tally.rows:
+        raise UsageError(f"There are no rows to export: no input of {store.folder} has a verdict yet.")
+    return Contents(tally, USAGE)
+
+
+def _call_keys(evidence: Any) -> Iterator[str]:
+    if isinstance(evidence, dict):
+        if isinstance(evidence.get("call"), str):
+            yield evidence["call"]
+        evidence = list(evidence.values())
+    if isinstance(evidence, list):
+        for item in evidence:
+            yield from _call_keys(item)
+
+
+FORMAT = Format(QUESTION_GRAPHS, _write)

@@ -1,0 +1,49 @@
+"""A run as it stood at one moment, even while it goes on."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+
+from PIL import Image
+
+from verimill.memory.media import FOLDER
+from verimill.memory.store import WITHHELD, Row, Store
+from verimill.tools.pictures import Picture
+
+_MEDIA = re.compile(rf"{FOLDER}/([0-9a-f]+)\.(?:png|jpg)")
+
+# A run withholds its duplicates only when a pass ends.
+_UNSETTLED = """select id from (
+    select id, row_number() over (partition by fingerprint order by position, ordinal) as n
+    from verdicts where reason is null and fingerprint is not null
+) where n > 1"""
+
+
+class Snapshot:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._duplicates = {name for (name,) in store.db.execute(_UNSETTLED)}
+        self.image_size = lru_cache(4096)(self._image_size)
+
+    def accepted(self) -> Iterator[Row]:
+        """In input order. One that the run will withhold when its pass ends already has its `reason`."""
+        duplicate = {"reason": "duplicate", "detail": WITHHELD["duplicate"]}
+        for row in self.store.rows(accepted=True):
+            yield row | duplicate if row["id"] in self._duplicates else row
+
+    def _image_size(self, name: str) -> tuple[int, int] | None:
+        """None unless the run folder still holds the very bytes that were verified."""
+        named, path = _MEDIA.fullmatch(name), self.store.folder / name
+        if not named or not path.is_file():
+            return None
+        data = path.read_bytes()
+        return Image.open(io.BytesIO(data)).size if Picture(data, (0, 0)).digest == named[1] else None
+
+
+@contextmanager
+def snapshot(run: str | Path) -> Iterator[Snapshot]:
+    with Store(run) as store, store.db.atomic():
+        yield Snapshot(store)

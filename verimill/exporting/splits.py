@@ -1,0 +1,41 @@
+"""Which side of the split an image is on."""
+
+from collections.abc import Callable, Iterator
+
+import orjson
+
+from verimill.memory.store import Store
+from verimill.tools.digests import digest
+
+TRAIN, VALIDATION = "train", "validation"
+
+
+def splitter(store: Store, share: float) -> Callable[[str], str]:
+    """From an image's name to its split.
+
+    Images that appear together in any row form a group, which follows the hash of its earliest image. So the
+    sides are the same in every format and under every filter, and later rows move one only by joining two groups.
+    """
+    from scipy.cluster.hierarchy import DisjointSet
+
+    groups = DisjointSet()
+    for first, *others in _image_lists(store):
+        for other in others:
+            groups.add(first)
+            groups.add(other)
+            groups.merge(first, other)
+    earliest: dict[str, str] = {}
+    for first, *_ in _image_lists(store) if len(groups) else ():
+        if first in groups:
+            earliest.setdefault(groups[first], first)
+
+    def split(image: str) -> str:
+        leader = earliest[groups[image]] if image in groups else image
+        return VALIDATION if int(digest(leader)[:12], 16) < share * 16**12 else TRAIN
+
+    return split
+
+
+def _image_lists(store: Store) -> Iterator[list[str]]:
+    query = "select json_extract(data, '$.images') from verdicts order by position, ordinal"
+    return filter(None, (orjson.loads(images or "[]") for (images,) in store.db.execute(query)))
