@@ -113,6 +113,7 @@ def test_a_sample_drawn_under_a_gate_can_still_loosen_it(tmp_path):
         (group("a", 10, 0, 1.0), 49, "about 49 more"),
         (group("a", 9, 1, 1.0), 83, "at least 83 more labels, all right"),
         (group("a", 70, 30, 1.0), None, "No gate can reach it"),
+        (group("a", 170, 30, 1.0) + group("b", 1500, 0, 0.6), None, "would void the guarantee"),
         ([], 59, "at least 59 labels"),
     ],
 )

@@ -53,7 +53,7 @@ def test_every_form_gives_the_same_marks(given, tmp_path, content):
         ("id,correct,correct\nb,yes,no\n", "line 1: keep one column"),
         ("id,verdict\nb,yes\n", "no header with the columns `id` and `correct`"),
         ("id,correct\nb,\n", "no yes or no"),
-        ('{"id": "b", "correct": true}\n{"id": \n', "Line 2 is not JSON"),
+        ('{"id": "b", "correct": true}\n{"id": \n', "line 2: .*is not JSON"),
         ("", "no header"),
     ],
 )
@@ -76,6 +76,10 @@ def test_an_id_that_lost_its_zeros_is_never_guessed(given):
     assert given("gold", '{"id": 7, "answer": 4}')["precision"] is None
 
 
+def test_an_accent_matches_in_either_encoding(given):
+    assert given("gold", '{"id": "e\\u0301, c", "answer": 4}')["labels"] == 1
+
+
 def test_gold_is_graded_by_the_checker_with_the_options(given):
     rows = [
         row("text", answer="B", choices=["red", "blue"]),
@@ -96,7 +100,7 @@ def test_a_seed_file_is_gold_with_its_unnamed_repeated_and_broken_lines(given):
     seeds = '{"answer": 4}\n{"id": "x", "answer": 4}\n{"id": "x", "answer": 5}\nnot json\n'
     result = given("gold", seeds, "seeds.jsonl", rows)
     assert (result["right"], result["labels"]) == (2, 3)
-    assert "Line 4 is not JSON" in result["notes"][0]
+    assert "unreadable lines: 1; see line 4" in result["notes"][0]
 
 
 def test_gold_for_another_question_is_left_out(given):

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from itertools import chain
 from pathlib import Path
+from unicodedata import normalize
 
 from verimill.auditing.ids import Ids, listed
 from verimill.auditing.tables import Line, read_lines
@@ -52,10 +53,13 @@ def read_gold(store: Store, path: Path) -> tuple[dict[str, str], list[str]]:
             left_out["ids whose `question` is not the run's"].append(written)
         elif gold.setdefault(name, answer) != answer:
             raise UsageError(f"{where}: {name!r} already has the answer {gold[name][:60]!r}. Keep one.")
+    first = f"; see {broken[0]}" if broken else "."
     if len(left_out.get("ids with no answer", ())) == seen.total():
-        raise UsageError(f"{path} has no line with an `id` and an `answer`. {''.join(broken[:1])}".strip())
+        raise UsageError(f"{path} has no line with an `id` and an `answer`{first}")
     notes = [f"Left out of the gold, {what}: {listed(names)}." for what, names in left_out.items()]
-    return gold, notes + [f"Left out of the gold, unreadable lines: {len(broken):,}. {x}" for x in broken[:1]]
+    if broken:
+        notes.append(f"Left out of the gold, unreadable lines: {len(broken):,}{first}")
+    return gold, notes
 
 
 def _answer(line: Line, where: str) -> str:
@@ -75,4 +79,4 @@ def _answer(line: Line, where: str) -> str:
 
 
 def _plain(question: object) -> str:
-    return re.sub(r"\W+", "", str(question or "")).casefold()
+    return re.sub(r"\W+", "", normalize("NFKC", str(question or ""))).casefold()

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
+from unicodedata import normalize
 
 from verimill.auditing.tables import Line
 from verimill.errors import UsageError
@@ -13,25 +13,26 @@ IDS_SHOWN = 5
 
 class Ids:
     def __init__(self, known: Iterable[str]) -> None:
-        self.known = set(known)
-        self._by_value: dict[Decimal | None, list[str]] = defaultdict(list)
-        for name in self.known:
-            self._by_value[_value(name)].append(name)
+        self._known = set(known)
+        self._alike: dict[str, list[str]] = defaultdict(list)
+        for name in self._known:
+            self._alike[_loosely(name)].append(name)
 
     def find(self, written: str, line: Line, where: str) -> str | None:
         """The run's id for the one on this line. Only a table can have turned `007` into `7`."""
         for name in (written, written.removeprefix("'")):
-            if name in self.known:
+            if name in self._known:
                 return name
-        value = _value(written)
-        alike = sorted(self._by_value.get(value, ())) if line.delimiter and value is not None else []
-        if len(alike) > 1:
+        alike = sorted(self._alike.get(_loosely(written), ()))
+        if len(alike) > 1 and line.delimiter:
             raise UsageError(f"{where}: the id {written} could be {listed(alike)}. Keep the ids as text.")
-        return alike[0] if alike else None
+        return next((name for name in alike if line.delimiter or not name.isascii()), None)
 
 
-def _value(name: str) -> Decimal | None:
-    return Decimal(name) if re.fullmatch(r"[0-9]{1,30}(?:\.0+)?", name) else None
+def _loosely(name: str) -> str:
+    """The same for either encoding of an accent, and for any spelling of a whole number."""
+    number = re.fullmatch(r"([0-9]{1,30})(?:\.0+)?", name)
+    return str(int(number[1])) if number else normalize("NFC", name)
 
 
 def listed(names: Sequence[str]) -> str:

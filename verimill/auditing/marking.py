@@ -22,7 +22,7 @@ def import_marks(store: Store, path: Path) -> list[str]:
     left_out: dict[str, list[str]] = defaultdict(list)
     for line in read_lines(path, "correct"):
         if isinstance(line, Rejection):
-            raise UsageError(f"{path}: {line.detail}")
+            raise UsageError(f"{path}, {line.detail}")
         where = f"{path}, line {line.number}"
         if (correct := _correct(line, where)) is None:
             continue

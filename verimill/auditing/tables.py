@@ -42,7 +42,7 @@ def read_lines(path: Path, column: str) -> Iterator[Line | Rejection]:
 def _json_lines(path: Path) -> Iterator[Line | Rejection]:
     for number, record in jsonl.records(path):
         if isinstance(record, Rejection):
-            yield record
+            yield Rejection(record.reason, f"line {number}: {record.detail}")
         else:
             fields = {
                 _name(key): value.strip() if isinstance(value, str) else value

@@ -4,7 +4,15 @@ from typing import Any
 
 from verimill.auditing.labels import Labels
 from verimill.auditing.precision import percent, span
-from verimill.auditing.statistics import fewest_labels, first_tested, interval, more_labels, p_value, passing
+from verimill.auditing.statistics import (
+    ALPHA,
+    fewest_labels,
+    first_tested,
+    interval,
+    more_labels,
+    p_value,
+    passing,
+)
 from verimill.memory.ladder import OWN
 
 
@@ -37,6 +45,8 @@ def _shortfall(labels: Labels, target: float) -> dict[str, Any]:
     found += f" ({percent(first.right / first.labels)})." if first.labels else "."
     if more := more_labels(gates, target):
         why = f"Too few labels: it needs about {more:,} more, if they are right as often as these."
+    elif any(p_value(gate, target) <= ALPHA for gate in gates):
+        why = "Another gate looks better, but choosing it after that failure would void the guarantee."
     elif any(interval(gate.right, gate.labels)[1] > target for gate in gates) and (
         more := more_labels(gates, target, all_right=True)
     ):

@@ -2,21 +2,18 @@
 
 from typing import Any
 
+LEVELS = (99, 95, 90, 80, 70)
+
 # From strict to loose. Each gate also keeps whatever the gates before it keep.
-LADDER = {
-    "computed": "answers that a program computed from measured values",
-    "two_instruments": "answers with confidence 0.9 that two instruments support",
-    "one_instrument": "answers with confidence 0.9 that one instrument supports",
-    "confidence_99": "answers with confidence 0.99",
-    "confidence_95": "answers with confidence 0.95",
-    "confidence_90": "answers with confidence 0.9",
-    "confidence_80": "answers with confidence 0.8",
-    "confidence_70": "answers with confidence 0.7",
-    "unanimous": "all unanimous answers that needed no appeal",
-    "no_appeal": "answers that a solver dissented from",
-    "own": "answers that needed an appeal: the run's own gate",
-}
-GATES = tuple(LADDER)
+GATES = (
+    "computed",
+    "two_instruments",
+    "one_instrument",
+    *(f"confidence_{level}" for level in LEVELS),
+    "unanimous",
+    "no_appeal",
+    "own",
+)
 OWN = GATES[-1]
 
 INSTRUMENTS = ("figure", "measurement", "ocr", "user:")
@@ -39,5 +36,5 @@ def _strictest_gate(evidence: dict[str, Any]) -> str:
     instruments = sum(channel.startswith(INSTRUMENTS) for channel in support)
     if instruments and confidence >= 0.9:
         return "two_instruments" if instruments > 1 else "one_instrument"
-    reached = (f"confidence_{level}" for level in (99, 95, 90, 80, 70) if confidence >= level / 100)
+    reached = (f"confidence_{level}" for level in LEVELS if confidence >= level / 100)
     return next(reached, "unanimous")
