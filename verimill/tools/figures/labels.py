@@ -213,9 +213,11 @@ def _add_wrapped(page: Page, slots: list[list[Word]], rest: list[Word], places: 
 
 
 def _could_wrap(first: Word, second: Word, room: float, page: Page) -> bool:
-    """Whether two lines are as close as wrapped lines are, and nothing marks the second as a title."""
+    """Whether the second line reads on from the first, or is as close as a wrapped line and no known title."""
     if is_category_noun(second.text) or sum(second.text.lower() in w.text.lower() for w in page.words) > 1:
         return False
+    if first.text[:1].isupper() and second.text[:1].islower():
+        return True
     long = size(first.box, 0) + size(second.box, 0) + page.text_height > 0.85 * room
     return second.box[1] - first.box[1] < (1.85 if long else 1.65) * page.text_height
 

@@ -21,7 +21,9 @@ from verimill.tools.ocr_models import SMALL_TEXT
 from verimill.tools.pictures import Box
 
 # What small type does to names: a letter comes loose, a space closes up, or a dot becomes an accent.
-_SMUDGED = re.compile(r"^[A-Z] [a-z]|[a-z] [b-z]( |$)|[a-z][A-Z]$|[Ff][íì]")
+_SMUDGED = re.compile(r"^[A-Z] [a-z]|[a-z] [b-z]( |$)|[a-z][A-Z]$|[íì]")
+# A tick mark read as a final hyphen, or a short slanted name read as one kana.
+_STRAY = re.compile(r"[a-z]{2} ?-$|^[\u3040-\u30ff]$")
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,8 @@ def _capitalised(labels: Sequence[Word | None]) -> list[Word | None]:
 
 
 def _is_sure(name: Word) -> bool:
+    if _STRAY.search(name.text):
+        return False
     if size(name.box, 1) > SMALL_TEXT + 1:
         return name.confidence >= SURE_NAME
     return name.confidence >= SURE_SMALL_NAME and not _SMUDGED.search(name.text)
