@@ -35,6 +35,7 @@ def test_a_real_run_is_audited_by_its_given_answers(tmp_path):
     assert {"check": "refuter", "stopped": 3, "alone": 3, "graded": 2, "wrong": 1} in result["checks"]
     assert "not independent" in result["statement"]
     assert json.loads((run / "audit.json").read_text()) == result
+    assert "3 of 4 match" in (run / "report.html").read_text(encoding="utf-8")
     by_gold = audit(run, gold=tmp_path / "seeds.jsonl")
     assert (by_gold["source"], by_gold["precision"], by_gold["checks"]) == ("gold", 0.75, result["checks"])
 

@@ -55,13 +55,14 @@ def audit(
         result |= figures or {"precision": None, "statement": None}
         result["contradicted"] = sum(1 for _ in unreviewed(store))
         result["checks"] = contributions(store, answers if gold else None)
-        if figures and (chosen or marks or not target):
+        recorded = figures and (chosen or marks or not target)
+        if recorded:
             _record(store, result)
         elif earlier := audit_statement(store):
             result["notes"] += [] if figures else [f"An earlier audit still holds: {earlier}"]
         else:
             (store.folder / FILE).unlink(missing_ok=True)
-        if chosen or reset_gate:
+        if recorded or reset_gate:
             write_outputs(store)
         return result
 
