@@ -74,7 +74,7 @@ def test_impossible_options_are_refused_by_name(options, tmp_path):
 def test_no_path_of_this_machine_is_exported(format, tmp_path):
     evidence = {
         "policy": {"model": "/home/private/models/policy", "detail": r"No file 'C:\private\a.png'."},
-        "findings": [{"detail": r"see /home/private/scan.png: 6 / 2 and a/b/c give \alpha\beta"}],
+        "tries": [{"detail": r"see /home/private/scan.png: 6 / 2 and a/b/c give \alpha\beta"}],
     }
     row = {"source_images": ["/home/private/a.png"], "evidence": evidence}
     run = stored_run(tmp_path, [row], settings={"model.name": "/home/private/teacher/"})
@@ -85,7 +85,7 @@ def test_no_path_of_this_machine_is_exported(format, tmp_path):
     text = str(row) + (tmp_path / "out" / "README.md").read_text()
     assert "private" not in text and str(tmp_path) not in text and "`teacher`" in text
     if format in SUPERVISED:
-        assert json.loads(row["evidence"])["findings"] == [
+        assert json.loads(row["evidence"])["tries"] == [
             {"detail": r"see scan.png: 6 / 2 and a/b/c give \alpha\beta"}
         ]
 
@@ -106,6 +106,20 @@ def test_an_export_sees_one_moment_of_a_run_in_progress(tmp_path, monkeypatch):
     assert ids(tmp_path / "out") == ["q0", "q1"]
     assert summary["left_out"] == {"duplicate": 1}
     assert "finished 3 inputs" in (tmp_path / "out" / "README.md").read_text()
+
+
+def test_a_run_in_progress_is_already_held_to_its_audits_gate(tmp_path):
+    computed = {"evidence": {"findings": [], "program": "answer = 4"}}
+    run = stored_run(tmp_path, [{"fingerprint": "same"}])
+    with Store(run) as writer:
+        writer.set_gate({"name": "computed"})
+        writer.begin_pass()
+        writer.see("q0", "")
+        add_rows(writer, [computed, {}, computed | {"fingerprint": "same"}], start=1)
+        summary = export(run, "verl", tmp_path / "out", validation=0)
+        writer.end_pass(whole=True)
+        assert ids(tmp_path / "out") == [row["id"] for row in writer.rows(accepted=True)] == ["q1"]
+    assert summary["left_out"] == {"below_precision": 1, "duplicate": 1}
 
 
 def test_exporting_needs_neither_torch_nor_datasets_and_repeats_exactly(tmp_path):

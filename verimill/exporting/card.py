@@ -7,12 +7,14 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from verimill.exporting.destination import checksum
 from verimill.exporting.format import Contents
 from verimill.exporting.privacy import model_name, without_paths
 from verimill.exporting.selection import LEFT_OUT
 from verimill.memory.marks import audit_statement
 from verimill.memory.store import Store
 from verimill.reporting.reasons import explain
+from verimill.tools.digests import digest
 
 MAX_QUOTED = 300
 
@@ -28,6 +30,8 @@ def write_card(folder: Path, format: str, store: Store, contents: Contents) -> N
     verdicts, (inputs, failed, _) = store.verdict_counts(), store.input_counts()
     card = pages.get_template("card.md.jinja").render(
         vars(contents),
+        # `datasets` keys its cache on the folder's name and the card, and would serve an earlier export.
+        fingerprint=digest([checksum(folder / name) for name in contents.files.values()]),
         format=format,
         version=version("verimill"),
         graph=store.get("graph"),

@@ -36,10 +36,12 @@ def publishing(out: Path, run: Path) -> Iterator[Path]:
         new.mkdir()
         yield new
         _write_manifest(new)
-        if out.exists():
-            _check_contents(out)
+        _check_contents(out)
+        if (out / MANIFEST).is_file():
             _keep_users_files(out, new)
             out.rename(old)
+        elif out.exists():
+            out.rmdir()
         new.rename(out)
     finally:
         try:
@@ -94,9 +96,7 @@ def _write_manifest(folder: Path) -> None:
 def _keep_users_files(out: Path, new: Path) -> None:
     """Give the new folder every file of the earlier one that the user added or changed."""
     with (out / MANIFEST).open(encoding="utf-8", errors="replace") as manifest:
-        written = {
-            name: checksum for checksum, _, name in (line.rstrip().partition("  ") for line in manifest)
-        }
+        written = {name: value for value, _, name in (line.rstrip().partition("  ") for line in manifest)}
     folders = {name.rpartition("/")[0] for name in written}
 
     def is_ours(path: Path) -> bool:

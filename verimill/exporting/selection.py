@@ -13,6 +13,7 @@ CREDITS = ("licence", "source", "attribution")
 
 LEFT_OUT = {
     "duplicate": "an earlier row asks the same question",
+    "below_precision": "its evidence is too weak for the gate that the audit chose",
     "marked_wrong": "a person marked the answer wrong",
     "contradicted": "the input gave another answer, and nobody has marked this one right",
     "no_pass_rate": "the policy model could not be tried on it",
