@@ -40,6 +40,8 @@ def read_text(picture: Picture) -> tuple[Word, ...]:
     words += [read_box(pixels, box) for box in boxes]
     words = [word for word in words if word.text and word.confidence >= DOUBTFUL / len(word.text)]
     words = _join_turned(pixels, words + _strays(pixels, words))
+    usual = median([size(word.box, 1) for word in words] or [0])
+    words = [w for w in words if size(w.box, 0) > 2 or size(w.box, 1) > 0.7 * usual]  # A tick mark is no 1.
     scale = picture.size[0] / small.size[0]
     rows = chains(words, lambda word: grow(word.box, 0, -0.4 * size(word.box, 1)), 1, 0)
     ordered = (word for row in rows for word in sorted(row, key=lambda word: word.box[0]))

@@ -54,6 +54,7 @@ def test_identifiers_text_and_mixed_units_are_no_series():
         "Item|Sold;Tea|24;Rice|n/a;Oil|35",
         "Item|Sold;Tea|?;Rice|7;Oil|35",
         "Item|Sold;Tea|24;Rice|7;Oil|",
+        "Item|Sold;Tea|;Rice|7;Oil|35;Salt|12",
         "Item|Sold;Tea|24;Rice|70;Oil|35;Everything|129",
     ],
 )

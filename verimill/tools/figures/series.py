@@ -22,8 +22,8 @@ from verimill.tools.pictures import Box
 
 # What small type does to names: a letter comes loose, a space closes up, or a dot becomes an accent.
 _SMUDGED = re.compile(r"^[A-Z] [a-z]|[a-z] [b-z]( |$)|[a-z][A-Z]$|[íì]")
-# A tick mark read as a final hyphen, or a short slanted name read as one kana.
-_STRAY = re.compile(r"[a-z]{2} ?-$|^[\u3040-\u30ff]$")
+# A tick mark read as a final hyphen, a short slanted name as one kana, or ($) and (%) as (S) and (96).
+_STRAY = re.compile(r"[a-z]{2} ?-$|^[\u3040-\u30ff]$|\((S|96|%6)\)")
 
 
 @dataclass(frozen=True)

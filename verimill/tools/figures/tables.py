@@ -8,7 +8,7 @@ import numpy as np
 from verimill.tools import pixels
 from verimill.tools.boxes import chains, gap, grow, holds, size, union
 from verimill.tools.figures.figure import Figure
-from verimill.tools.figures.page import Page, is_aligned, lines, merge
+from verimill.tools.figures.page import SURE_NUMBER, Page, is_aligned, lines, merge
 from verimill.tools.figures.series import Column, assemble, printed_cell
 from verimill.tools.figures.text import (
     has_decimal_comma,
@@ -25,6 +25,7 @@ Band = list[Word]
 """The words of one row."""
 Cells = list[Word | None]
 
+_TINY_TEXT = 9  # Pixels.
 # Under these headers, each row measures something else, or holds digits that are not a number.
 _NOT_A_SERIES = re.compile(
     r"(?i)(?:metric|indicator|statistic|measure|parameter|property|stem|unit)s?|指标|单位"
@@ -40,10 +41,11 @@ def read_table(page: Page) -> Figure | None:
     spans = _spans([word for index in filled[1:] for word in bands[index]], page.text_height)
     if len(spans) < 2:
         return None
-    if first and _is_header(bands[first - 1], spans) and not _is_year_header(bands[first], bands[filled[1]]):
-        first -= 1
-    while first and _is_header(bands[first - 1], spans) and _is_blank_row(bands[first]):
-        first -= 1
+    top = first
+    while top and _is_blank_row(bands[top - 1], spans):
+        top -= 1
+    if top and _is_header(bands[top - 1], spans) and not _is_year_header(bands[first], bands[filled[1]]):
+        first = top - 1
     while last + 1 < len(bands) and _continues(bands[first : last + 1], bands[last + 1], spans):
         last += 1
     table = bands[first : last + 1]
@@ -164,8 +166,14 @@ def _is_header(band: Band, spans: list[Box]) -> bool:
     return len(lines(band)[-1]) > 1 or len(named) > 1 or named == set(range(1, len(spans)))
 
 
-def _is_blank_row(band: Band) -> bool:
-    return len(band) > 1 and all(is_blank(word.text) for word in sorted(band, key=lambda w: w.box[0])[1:])
+def _is_blank_row(band: Band, spans: list[Box]) -> bool:
+    label, *rest = sorted(band, key=lambda word: word.box[0])
+    return _covered(label, spans) == [0] and all(is_blank(word.text) for word in rest)
+
+
+def _is_illegible(cells: Cells) -> bool:
+    """Small type in which the OCR doubts several numbers: it may have lost a sign from those it is sure of."""
+    return sum(size(w.box, 1) <= _TINY_TEXT and w.confidence < SURE_NUMBER for w in cells if w) > 1
 
 
 def _is_year_header(band: Band, following: Band) -> bool:
@@ -200,7 +208,7 @@ def _texts(cells: Cells) -> list[str]:
 def _is_numeric(cells: Cells) -> bool:
     texts = _texts(cells)
     numbers = [text for text in texts if parse_number(text)]
-    return len(numbers) > 0.6 * len(texts) and not _is_ambiguous(texts)
+    return len(numbers) > 0.6 * len(texts) and not _is_ambiguous(texts) and not _is_illegible(cells)
 
 
 def _is_ambiguous(texts: list[str]) -> bool:
