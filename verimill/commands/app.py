@@ -6,11 +6,14 @@ import sys
 
 import typer
 
+from verimill.commands.audit import audit
+from verimill.commands.export import export
 from verimill.commands.run import run
 from verimill.errors import UsageError, VerimillError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command()(run)
+for command in (run, audit, export):
+    app.command()(command)
 
 
 @app.callback()

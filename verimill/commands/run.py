@@ -26,6 +26,9 @@ def run(
     limit: Annotated[int | None, Option(min=1, metavar="N", help="Only the first N inputs.")] = None,
     concurrency: Annotated[int | None, Option(metavar="N", help="The most model calls in flight.")] = None,
     rounds: Annotated[int | None, Option(metavar="N", help="evolve: rounds of evolution.")] = None,
+    exclude: Annotated[
+        list[Path] | None, Option(metavar="PATH", help="A benchmark to keep out of the data. Repeatable.")
+    ] = None,
     policy_model: Annotated[
         str | None, Option(metavar="NAME", help="Store this model's pass rate with each accepted row.")
     ] = None,
@@ -44,6 +47,7 @@ def run(
         "model.name": model,
         "model.base_url": base_url,
         "concurrency": concurrency,
+        "exclude": exclude or None,
         "evolve.rounds": rounds,
         "roles.policy.name": policy_model,
         "budget.tokens": budget_tokens,

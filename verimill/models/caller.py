@@ -7,7 +7,7 @@ from typing import Protocol
 from verimill.errors import ModelDown, Unavailable
 from verimill.models.backend import Backend, Reply, Request
 from verimill.models.meter import Meter, Usage
-from verimill.models.settings import PACING, ModelSettings
+from verimill.settings.model import PACING, ModelSettings
 from verimill.tools.digests import digest
 
 TOKENS_AN_IMAGE = 1000  # A guess, used only to hold calls back when the budget is nearly spent.

@@ -86,6 +86,12 @@ class Model:
         votes = [_vote(text, options) for text in (first.text, *(other.value for other in others))]
         return Result(tuple(votes.count(option) / VOTES for option in options), key)
 
+    async def likelihood(self, prompt: str, reply: str, images: Sequence[Picture] = ()) -> Result[float]:
+        """The probability that the model's reply starts so. Without token probabilities: whether it does."""
+        key, given = await self._call(Request(prompt, tuple(images), 16, options=(reply,)), 0, 0)
+        measured = given.probabilities[0] if given.probabilities else 0.0
+        return Result(measured or float(_vote(given.text, [reply]) is not None), key)
+
     async def _call(self, request: Request, draw: int, attempt: int) -> tuple[str, Reply]:
         return await self._caller.call(request, self.role, (self._seed, draw, attempt))
 

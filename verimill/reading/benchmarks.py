@@ -25,7 +25,7 @@ _IMAGE_FIELD = re.compile(
 )
 _SURE_FIELD = re.compile("image|img|图片")  # A `figure` or a `file` may be something else.
 _BASE64 = re.compile(r"(?:data:image/[\w.+-]+;base64,)?([A-Za-z0-9+/\r\n]{80,}={0,2})")
-_ENCODED_STARTS = ("data:", "iVBOR", "/9j/", "UklGR", "R0lGO", "Qk", "SUkq", "TU0A", "AAAA")
+_ENCODED_STARTS = ("data:", "iVBOR", "/9j/", "UklGR", "R0lGO", "Qk", "SUkq", "TU0A")
 _FOLDERS_ABOVE = 2
 
 
@@ -88,7 +88,8 @@ def _entries(path: Path, shown: str, finder: _Finder) -> Iterator[Entry]:
     for place, record in tables.records(path, _is_wanted):
         own = next((str(record[field]) for field in ID_FIELDS if record.get(field) not in (None, "")), place)
         question = next(filter(None, (_question(record.get(field)) for field in QUESTION_FIELDS)), "")
-        references = list(_references(record))
+        others = [value for field, value in record.items() if field not in (*QUESTION_FIELDS, *ID_FIELDS)]
+        references = list(_references(record)) or list(_unannounced([place, *others]))
         images: list[Path | bytes] = [image for image in references if isinstance(image, bytes)]
         if images:
             embedded.add(own)
@@ -137,15 +138,17 @@ def _question(value: Any) -> str:
 def _references(record: dict[str, Any]) -> Iterator[str | bytes]:
     for field, value in record.items():
         if _IMAGE_FIELD.fullmatch(field):
-            for image in _images(value):
-                if (
-                    isinstance(image, bytes)
-                    or _SURE_FIELD.search(field)
-                    or Path(image).suffix.lower() in IMAGE_SUFFIXES
-                ):
-                    yield image
+            counts = field.endswith("s") and isinstance(value, int)
+            yield from _images(value) if _SURE_FIELD.search(field) and not counts else _unannounced([value])
         elif field in QUESTION_FIELDS and isinstance(value, list):
             yield from _images(value, in_chat=True)
+
+
+def _unannounced(values: list[Any]) -> Iterator[str | bytes]:
+    """What can only be an image, whatever its field is called."""
+    for image in _images(values):
+        if isinstance(image, bytes) or Path(image).suffix.lower() in IMAGE_SUFFIXES:
+            yield image
 
 
 def _images(value: Any, *, in_chat: bool = False) -> Iterator[str | bytes]:

@@ -15,6 +15,8 @@ class Item:
     images: tuple[Path, ...] = ()
     names: tuple[str, ...] = ()
     """The images as the user named them."""
+    credit: dict[str, str] = field(default_factory=dict)
+    """Its `source`, `licence` and `attribution`, which every row made from it keeps."""
     line: int | None = None
     problem: Rejection | None = None
     """Set where the record cannot be used. It costs this row only."""

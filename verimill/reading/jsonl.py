@@ -19,7 +19,7 @@ def records(path: Path) -> Iterator[tuple[int, dict[str, Any] | Rejection]]:
                     if record := _parse(line):
                         yield number, record
                 except (ValueError, RecursionError) as error:
-                    yield number, Rejection("bad_line", f"Line {number} {_explain(error)}.")
+                    yield number, Rejection("bad_line", f"It {_explain(error)}.")
     except OSError as error:
         raise UsageError(f"{path} cannot be read: {error.strerror}.") from error
 

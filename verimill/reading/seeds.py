@@ -13,6 +13,7 @@ from verimill.tools.pictures import SUFFIXES
 
 # HEIC is listed so that such a file is rejected with a reason, not passed over in silence.
 IMAGE_SUFFIXES = SUFFIXES | {".heic", ".heif"}
+CREDIT = {"source": "source", "license": "licence", "licence": "licence", "attribution": "attribution"}
 LINES_TRIED = 100  # A file with no usable record among this many is the wrong kind of file.
 
 
@@ -32,7 +33,8 @@ def read_seeds(source: Path, *, need_questions: bool) -> Iterator[Item]:
     if not first:
         raise UsageError(f"{source} is empty.")
     if all(item.problem and item.problem.reason == "bad_line" for item in first):
-        raise UsageError(f"{source} is not JSON Lines, with one object on each line. {first[0].problem}")
+        where = f"Line {first[0].line}: {first[0].problem}"
+        raise UsageError(f"{source} is not JSON Lines, with one object on each line. {where}")
     return _questions(source)
 
 
@@ -61,10 +63,18 @@ def _questions(path: Path) -> Iterator[Item]:
                 "answer": _text(record.get("answer"), "answer") or None,
             }
         except TypeError as error:
-            yield Item(name, line=line, problem=Rejection("bad_record", f"Line {line}: {error}."))
+            yield Item(
+                name, line=line, problem=Rejection("bad_record", f"The record cannot be used: {error}.")
+            )
         else:
             images = tuple(path.parent / image.replace("\\", "/") for image in names)
-            yield Item(name, fields, images, tuple(names), line)
+            yield Item(name, fields, images, tuple(names), _credit(record), line)
+
+
+def _credit(record: dict[str, Any]) -> dict[str, str]:
+    return {
+        name: record[key] for key, name in CREDIT.items() if record.get(key) and isinstance(record[key], str)
+    }
 
 
 def _text(value: Any, field: str) -> str:

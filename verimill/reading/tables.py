@@ -12,7 +12,7 @@ from verimill.errors import UsageError
 
 SUFFIXES = frozenset({".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet"})
 MAX_JSON_BYTES = 2**31  # A JSON file is read whole. The other formats are streamed.
-MAX_CELL_CHARACTERS = 2**28
+MAX_LINE_CHARACTERS = 2**28
 MAX_DEPTH = 6
 _TITLE_LINES = 20
 
@@ -35,7 +35,9 @@ def records(path: Path, wanted: Wanted) -> Records:
         with path.open(encoding="utf-8-sig", newline="") as file:
             if suffix in (".csv", ".tsv"):
                 yield from _delimited(file, wanted)
-            elif suffix == ".json" and path.stat().st_size <= MAX_JSON_BYTES:
+            elif suffix == ".json":
+                if path.stat().st_size > MAX_JSON_BYTES:
+                    raise UsageError(f"{path} is over {MAX_JSON_BYTES >> 30} GB. Save it as JSON Lines.")
                 yield from _json(file, wanted)
             else:
                 yield from _json_lines(file, wanted)
@@ -79,7 +81,9 @@ def _json(file: TextIO, wanted: Wanted) -> Records:
 
 
 def _json_lines(file: TextIO, wanted: Wanted) -> Records:
-    for number, line in enumerate(file, 1):
+    for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1):
+        if len(line) == MAX_LINE_CHARACTERS:
+            raise ValueError(f"line {number} is longer than {MAX_LINE_CHARACTERS >> 20} MB")
         try:
             value = json.loads(line.strip() or "null")
         except json.JSONDecodeError as error:
@@ -89,7 +93,7 @@ def _json_lines(file: TextIO, wanted: Wanted) -> Records:
 
 def _delimited(file: TextIO, wanted: Wanted) -> Records:
     """The header is the first line to name a wanted field, and it shows which delimiter is in use."""
-    csv.field_size_limit(MAX_CELL_CHARACTERS)
+    csv.field_size_limit(MAX_LINE_CHARACTERS)
     for above, line in enumerate(islice(file, _TITLE_LINES), 1):
         splits = {mark: [*map(_field, next(csv.reader([line], delimiter=mark), []))] for mark in ",\t;|"}
         mark = max(splits, key=lambda mark: (sum(map(wanted, splits[mark])), len(splits[mark])))

@@ -1,12 +1,15 @@
 """What each reason for rejecting a row means."""
 
-REASONS = {
+INPUT_FAULTS = {
     "bad_line": "the line is not a JSON object",
     "bad_record": "a field is missing, too long or of the wrong type",
     "image_missing": "there is no such image file",
     "image_corrupt": "the file is not a whole image",
     "image_too_large": "the image is over the size limit",
     "image_aspect": "the image is far longer than it is wide",
+}
+REASONS = INPUT_FAULTS | {
+    "contaminated": "it is a near-duplicate of an excluded benchmark item",
     "prompt_too_long": "the request does not fit the model's context",
     "request_refused": "the server refused this request",
     "truncated": "a reply was cut off twice",
@@ -27,6 +30,7 @@ REASONS = {
     "answerable_blind": "a model answered it without the image",
     "not_harder": "the question is no harder than its seed",
     "duplicate": "the same question was already asked",
+    "below_precision": "the audit's stricter gate holds it back",
 }
 
 

@@ -10,7 +10,9 @@ from typing import Any
 from verimill.errors import UsageError
 from verimill.nodes.context import Context
 from verimill.reporting.outputs import OUTPUTS, write_outputs
+from verimill.running.exclusion import Exclusion
 from verimill.running.folder import hold
+from verimill.running.intake import Intake
 from verimill.running.jobs import JOBS
 from verimill.running.runner import Progress, Runner
 
@@ -33,30 +35,26 @@ async def arun(
     job, source, out, context = JOBS[graph], Path(source), Path(out), context or Context()
     defining = context.defining(job.sections)
     total = await asyncio.to_thread(_count, graph, source, out, limit)
+    exclusion = (
+        await asyncio.to_thread(Exclusion, context.resolved.exclude) if context.resolved.exclude else None
+    )
     with hold(out, create=True) as store:
-        store.adopt(graph, defining)
+        store.adopt(graph, defining | {"exclude": exclusion and exclusion.digest})
         context = context.for_run(store)
-        hub = context.bench.hub
-        runner = Runner(job, store, context, Progress(total, hub.meter.used), watch)
-        watch(runner.progress)
+        bench, progress = context.bench, Progress(total, context.bench.hub.meter.used)
+        runner = Runner(job, store, context, Intake(out, exclusion), progress, watch)
+        watch(progress)
         store.begin_pass()
-        ended = False
+        stopped: object = "Interrupted."
         try:
             await runner.run(islice(job.read(source), limit))
-            ended = True
+            stopped = runner.stopped
         finally:
-            context.bench.eyes.close()
-            await hub.close(finish=ended)
-            store.end_pass(whole=ended and not runner.stopped and (limit is None or total < limit))
-            stopped = str(runner.stopped or "") if ended else "Interrupted."
-            pending = total - runner.progress.skipped - runner.progress.finished
-            store.set(
-                "pass",
-                {
-                    "pending": pending,
-                    "stopped": stopped if stopped and (pending or runner.progress.failed) else None,
-                },
-            )
+            bench.eyes.close()
+            await bench.hub.close(finish=not isinstance(stopped, str))
+            store.end_pass(whole=not stopped and (limit is None or total < limit))
+            pending = max(0, total - progress.skipped - progress.finished)
+            store.set("pass", {"pending": pending, "stopped": str(stopped) if stopped and pending else None})
             summary = write_outputs(store)
     if isinstance(runner.stopped, UsageError):
         raise runner.stopped

@@ -28,19 +28,12 @@ class Exclusion:
         files: dict[str, Path] = {}
         asked: set[str] = set()
         for path in paths:
-            empty = True
-            for entry in read_benchmark(Path(path)):
-                empty = False
+            for entry in _entries(Path(path)):
                 contents = [self._admit(entry, image, files) for image in entry.images]
                 key = digest(entry.question, contents)
                 if entry.question and key not in asked:
                     asked.add(key)
                     self._questions.add(entry.name, entry.question, [files[c] for c in contents])
-            if empty:
-                raise UsageError(
-                    f"{path} holds nothing to exclude: no image, and no record with a field such as "
-                    "`question` or `image`."
-                )
         self.images = len(files)
         self.questions = len(asked)
         self.digest = digest(sorted(asked), sorted(files))
@@ -91,6 +84,20 @@ class Exclusion:
         folder = Path(tempfile.mkdtemp(prefix="verimill-exclude-"))
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         return folder
+
+
+def _entries(path: Path) -> Iterator[Entry]:
+    try:
+        entries = read_benchmark(path)
+        if (first := next(entries, None)) is None:
+            raise UsageError(
+                f"{path} holds nothing to exclude: no image, and no record with a field such as "
+                "`question` or `image`."
+            )
+        yield first
+        yield from entries
+    except OSError as error:
+        raise UsageError(f"{path} cannot be read: {error.strerror}.") from error
 
 
 @contextmanager

@@ -3,22 +3,22 @@
 import asyncio
 import sqlite3
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
-from itertools import islice
 from typing import Any
 
 from verimill.errors import BudgetSpent, ModelDown, Rejection, Unavailable, UsageError
 from verimill.memory.checkpoints import checkpoints
-from verimill.memory.media import Media
 from verimill.memory.store import Row, Sighting, Store
 from verimill.models.meter import Usage
 from verimill.nodes.context import Context
 from verimill.reading.items import Item
+from verimill.reporting.reasons import INPUT_FAULTS
+from verimill.running.intake import Intake
 from verimill.running.jobs import Job
 from verimill.tools.digests import digest
 
-READ_AHEAD = 64
+STOPS = (BudgetSpent, UsageError, sqlite3.OperationalError)
 EMBEDDED_INPUTS = 4  # Enough to fill the embedded model's batches; more would only delay the first rows.
 OUTAGE_INPUTS = 32  # This many failures with no reply between them are an outage, not bad luck.
 
@@ -35,15 +35,19 @@ class Progress:
     failed: int = 0
 
 
+@dataclass
 class Runner:
-    def __init__(
-        self, job: Job, store: Store, context: Context, progress: Progress, watch: Callable[[Progress], None]
-    ) -> None:
-        self.job, self.store, self.context, self.progress, self.watch = job, store, context, progress, watch
-        self.stopped: Exception | None = None
-        """Why no further input was started."""
-        self._media = Media(store.folder)
-        self._setup = digest(version("verimill"), store.get("settings"))
+    job: Job
+    store: Store
+    context: Context
+    intake: Intake
+    progress: Progress
+    watch: Callable[[Progress], None]
+    stopped: Exception | None = None
+    """Why no further input was started."""
+
+    def __post_init__(self) -> None:
+        self._setup = digest(version("verimill"), self.store.get("settings"))
         self._failures, self._calls_at_failure = 0, 0
 
     async def run(self, items: Iterator[Item]) -> None:
@@ -53,7 +57,7 @@ class Runner:
         async with checkpoints(self.store.folder) as (saver, self._unfinished), asyncio.TaskGroup() as tasks:
             self._graph = self.job.builder.compile(checkpointer=saver)
             try:
-                while not self.stopped and (batch := await asyncio.to_thread(self._read, items)):
+                while not self.stopped and (batch := await asyncio.to_thread(self.intake.read, items)):
                     for item, content in batch:
                         seen = self.store.see(item.id, content)
                         if seen.done:
@@ -66,36 +70,34 @@ class Runner:
                             lambda _: room.release()
                         )
                     self.watch(self.progress)
-            except (UsageError, sqlite3.OperationalError) as error:
+            except STOPS as error:
                 self.stopped = error
-
-    def _read(self, items: Iterator[Item]) -> list[tuple[Item, str]]:
-        """The next inputs, each with a digest of its content."""
-        return [
-            (
-                item,
-                digest(item.fields, item.names, [*map(self._media.digest, item.images)], str(item.problem)),
-            )
-            for item in islice(items, READ_AHEAD)
-        ]
 
     async def _process(self, item: Item, seen: Sighting) -> None:
         try:
-            try:
-                rows = await self._rows(item, seen)
-            except (BudgetSpent, UsageError, sqlite3.OperationalError):
-                raise
-            except Exception as error:  # An outage, or a fault in a user's channel or in this program.
-                self._fail(seen, error)
-            else:
-                self.store.save(seen, rows)
-                rejected = sum(1 for row in rows if row.get("reason"))
-                self.progress.rejected += rejected
-                self.progress.accepted += len(rows) - rejected
+            await self._settle(item, seen)
+        except STOPS as error:
+            self.stopped = self.stopped or error
+        else:
             self.progress.finished += 1
             self.watch(self.progress)
-        except (BudgetSpent, UsageError, sqlite3.OperationalError) as error:
-            self.stopped = self.stopped or error
+
+    async def _settle(self, item: Item, seen: Sighting) -> None:
+        try:
+            rows = await self._rows(item, seen)
+        except STOPS:
+            raise
+        except Exception as error:  # An outage, or a fault in a user's channel or in this program.
+            self._fail(seen, error)
+            return
+        if any("line" in row for row in rows):
+            seen = replace(
+                seen, digest=""
+            )  # Looked at again in every pass, so that its line number stays true.
+        self.store.save(seen, rows)
+        rejected = sum(1 for row in rows if row.get("reason"))
+        self.progress.rejected += rejected
+        self.progress.accepted += len(rows) - rejected
 
     def _fail(self, seen: Sighting, error: Exception) -> None:
         message = str(error) if isinstance(error, Unavailable) else f"{type(error).__name__}: {error}"
@@ -110,17 +112,22 @@ class Runner:
             self.stopped = self.stopped or Unavailable(f"{OUTAGE_INPUTS} inputs in a row failed: {message}")
 
     async def _rows(self, item: Item, seen: Sighting) -> list[Row]:
-        origin = {"source_images": list(item.names)} | ({"line": item.line} if item.line else {})
         try:
-            if item.problem:
-                raise item.problem
-            images = await asyncio.to_thread(lambda: [self._media.admit(path) for path in item.images])
+            given = await asyncio.to_thread(self.intake.admit, item)
         except Rejection as rejection:
-            where = f"Line {item.line}: " if item.line and not item.problem else ""
-            verdict = {"reason": rejection.reason, "detail": where + rejection.detail}
-            return [self.job.unread(seen.id, item.fields) | origin | verdict]
-        output = await self._invoke(item.fields | {"id": seen.id, "images": images}, seen)
-        return [row | origin for row in self.job.rows(output)]
+            rows = [
+                self.job.unread(seen.id, item.fields)
+                | {"reason": rejection.reason, "detail": rejection.detail}
+            ]
+        else:
+            rows = self.job.rows(await self._invoke(given | {"id": seen.id}, seen))
+            if self.intake.exclusion:
+                rows = await asyncio.to_thread(self.intake.screen, rows)
+        for row in rows:
+            row |= {"source_images": list(item.names), **item.credit}
+            if item.line and row.get("reason") in INPUT_FAULTS:
+                row |= {"line": item.line, "detail": f"Line {item.line}: {row['detail']}"}
+        return rows
 
     async def _invoke(self, given: dict[str, Any], seen: Sighting) -> dict[str, Any]:
         """Run the graph, from its checkpoint if an earlier pass stopped inside this input."""

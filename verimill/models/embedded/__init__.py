@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from verimill.errors import Rejection, Unavailable, UsageError
 from verimill.models.backend import Reply, Request
-from verimill.models.settings import ModelSettings
+from verimill.settings.model import ModelSettings
 
 if TYPE_CHECKING:
     from verimill.models.embedded.engine import Engine

@@ -9,7 +9,7 @@ import torch
 from verimill.errors import Unavailable, UsageError
 from verimill.models.embedded.packing import pack_linear_layers
 from verimill.models.embedded.tree import Tree, tree_attention
-from verimill.models.settings import ModelSettings
+from verimill.settings.model import ModelSettings
 from verimill.tools.pictures import Picture
 
 ARCHITECTURES = ("smolvlm", "idefics3")

@@ -16,7 +16,7 @@ from verimill.models.served.failures import UnknownModel, WrongPath
 from verimill.models.served.probe import probe
 from verimill.models.served.replies import read_completion
 from verimill.models.served.requests import Capabilities, request_body
-from verimill.models.settings import ModelSettings
+from verimill.settings.model import ModelSettings
 
 LIST_SECONDS = 20.0
 PROBE_SECONDS = 60.0

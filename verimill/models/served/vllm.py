@@ -10,7 +10,7 @@ from verimill.models.backend import Reply, Request
 from verimill.models.served.backend import ServedBackend
 from verimill.models.served.process import ServerProcess
 from verimill.models.served.requests import Capabilities
-from verimill.models.settings import GPU_MODEL, ModelSettings
+from verimill.settings.model import GPU_MODEL, ModelSettings
 
 START_SECONDS = 3600
 """The first start downloads the weights."""
@@ -91,5 +91,5 @@ def _executable() -> str:
     """`vllm` on the path or, for an environment that is not activated, beside this Python."""
     found = shutil.which("vllm", path=os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")]))
     if found is None:
-        raise UsageError('vLLM is not installed. Run `pip install ".[gpu]"`, or pass --base-url.')
+        raise UsageError('vLLM is not installed. Run `uv tool install "vllm>=0.36"`, or pass --base-url.')
     return found

@@ -14,11 +14,9 @@ async def collect(state: State, bench: Bench) -> Update:
     for candidate in state["candidates"]:
         task, checks = candidate["task"], candidate["checks"]
         verdict = verdicts[task["id"]]
-        if verdict["accepted"]:
-            # The blind answer was compared with the writer's draft; the verified answer may be another.
-            checks = checks | {
-                "needs_image": needs_image(candidate, checks["needs_image"], verdict["answer"])
-            }
+        if verdict["accepted"] and verdict["answer"] != candidate["draft"]:
+            # The blind run was compared with the writer's draft, and the verified answer is another.
+            checks = checks | {"needs_image": await needs_image(bench, task, verdict["answer"])}
             verdict = verdict | (first_failure(checks) or {})
         row = candidate_row(state, candidate | {"checks": checks}, verdict)
         if verdict["reason"]:

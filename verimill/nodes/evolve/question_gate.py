@@ -12,7 +12,7 @@ from verimill.nodes.evolve.state import Candidate, State
 from verimill.nodes.step import Update, rejected
 from verimill.nodes.verify.gate import check, first_failure
 from verimill.nodes.verify.solvers import agree, read_answer, solve_blind
-from verimill.nodes.verify.state import Record
+from verimill.nodes.verify.state import Record, Task
 from verimill.nodes.verify.tasks import check_task
 
 
@@ -35,13 +35,15 @@ async def question_gate(state: State, bench: Bench) -> Update:
     }
 
 
-def needs_image(candidate: Candidate, blind: Record, answer: str | None) -> Record:
-    guessed = agree(candidate["task"], blind["answer"], answer)
-    detail = f"Without the image the solver answers: {blind['answer'] or 'nothing definite'}."
-    return check(not guessed, "answerable_blind", detail) | {
-        "answer": blind["answer"],
-        "call": blind.get("call"),
-    }
+async def needs_image(bench: Bench, task: Task, answer: str | None) -> Record:
+    """The blind run: a solver that is not shown the image must not arrive at this answer."""
+    try:
+        blind = await solve_blind(bench, await bench.hub.model("solver"), task, answer)
+    except Rejection as rejection:
+        return {"passed": False, **rejected(rejection)}
+    guessed = agree(task, blind["answer"], answer)
+    detail = f"Without the image the solver {'gives' if guessed else 'does not give'} the answer."
+    return check(not guessed, "answerable_blind", detail) | blind
 
 
 def _standing(candidates: list[Candidate]) -> list[Candidate]:
@@ -105,11 +107,4 @@ async def _judge(bench: Bench, siblings: list[Candidate]) -> None:
 
 async def _run_blind(bench: Bench, candidate: Candidate) -> None:
     task = candidate["task"]
-    try:
-        blind = await solve_blind(bench, await bench.hub.model("solver"), task)
-    except Rejection as rejection:
-        candidate["checks"]["needs_image"] = {"passed": False, **rejected(rejection)}
-    else:
-        candidate["checks"]["needs_image"] = needs_image(
-            candidate, blind, read_answer(task, candidate["draft"])
-        )
+    candidate["checks"]["needs_image"] = await needs_image(bench, task, read_answer(task, candidate["draft"]))

@@ -38,7 +38,7 @@ def candidate_row(state: State, candidate: Candidate, verdict: Record) -> Record
     }
     if program:
         facts = [{"label": fact["label"], "value": fact["value"]} for fact in program["facts"]]
-        row |= {"program": program["source"], "facts": facts}
+        row |= {"program": program["source"], "facts": facts, "depth": program["depth"]}
     if rejected:
         row |= {"reason": verdict["reason"], "detail": verdict["detail"]}
     else:

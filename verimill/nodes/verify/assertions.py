@@ -5,12 +5,10 @@ import asyncio
 from verimill.nodes.verify import prompts
 from verimill.nodes.verify.claim import Claim, Finding
 from verimill.nodes.verify.state import Record
-from verimill.nodes.verify.tasks import LETTERS
+from verimill.nodes.verify.tasks import LETTERS, OPPOSITES
 from verimill.tools.answers import as_number
 from verimill.tools.answers.magnitude import as_float
 from verimill.tools.sandbox import Answer, check_assertions, run_program
-
-OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
 
 
 def as_variable(claim: Claim) -> tuple[Answer, list[Answer], str]:

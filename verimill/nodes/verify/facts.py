@@ -1,7 +1,7 @@
 """Facts: numbers that the instruments read from a figure, and that a solver then read too."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
@@ -15,12 +15,17 @@ from verimill.tools.algebra import Composition
 from verimill.tools.answers import as_number
 from verimill.tools.figures.figure import Figure, Reading, Series
 from verimill.tools.pictures import Picture
-from verimill.tools.views import reframed
+from verimill.tools.views import excerpt, isolated
 
 Cell = tuple[str, str]
 """A series' name and a row's."""
 
+View = tuple[str, str, Callable[..., Picture] | None, tuple[Any, ...]]
+"""A name, a prompt, and the function and boxes that draw it."""
+
 MAX_FACTS = 60
+EXCERPT_ROWS = 7
+MAX_ISOLATED = 16  # Each isolated bar is one more image to encode.
 KINDS = {"table": "table", "heatmap": "heat map", "bar": "bar chart", "pie": "pie chart"}
 
 
@@ -81,12 +86,10 @@ def _read(reading: Reading, said: str, **more: Any) -> Record:
 async def _read_one(
     bench: Bench, solver: Model, picture: Picture, figure: Figure, series: Series, reading: Reading
 ) -> list[Record]:
-    """The whole image first; another view only where that reading differs."""
-    template = prompts.READ_CELL if series.name else prompts.READ_VALUE
-    prompt = template.format(series=series.name, row=reading.label)
+    """One view after another, until the small model reads the same number."""
     reads: list[Record] = []
-    for name in ("whole", "reframed"):
-        view = picture if name == "whole" else await bench.eyes.view(reframed, picture)
+    for name, prompt, draw, boxes in _views(figure, series, reading):
+        view = await bench.eyes.view(draw, picture, boxes) if draw else picture
         try:
             reply = await solver.text(prompt, [view], max_tokens=len(str(reading.value)) + 12)
             reads.append(_read(reading, reply.value, view=name, call=reply.call))
@@ -95,6 +98,28 @@ async def _read_one(
         if reads[-1]["agrees"]:
             break
     return reads
+
+
+def _views(figure: Figure, series: Series, reading: Reading) -> Iterator[View]:
+    """A small model reads digits well, but in a crowded figure it picks the wrong ones. So it is shown less."""
+    asking = prompts.READ_VALUE.format(row=reading.label)
+    if "ocr" in reading.channels:
+        printed = [other for other in series.readings if "ocr" in other.channels]
+        start = printed.index(reading) // EXCERPT_ROWS * EXCERPT_ROWS
+        rows = tuple((other.label_box, other.box) for other in printed[start : start + EXCERPT_ROWS])
+        if reading.label.isascii():
+            yield "excerpt", asking, excerpt, rows
+        yield "one row", prompts.READ_ONLY_NUMBER, excerpt, ((reading.label_box, reading.box),)
+        return
+    yield (
+        "whole",
+        prompts.READ_BAR.format(series=series.name, row=reading.label) if series.name else asking,
+        None,
+        (),
+    )
+    others = tuple(bar.box for each in figure.series for bar in each.readings if bar is not reading)
+    if len(others) < MAX_ISOLATED:
+        yield "one bar", prompts.READ_ONLY_BAR, isolated, others
 
 
 async def _read_all(
@@ -107,9 +132,7 @@ async def _read_all(
 ) -> list[Record]:
     """All values in one call; the second branch takes them in the opposite order."""
     asked = cells[::-1] if branch else cells
-    names = (
-        f"{reading.label} ({series.name})" if series.name else reading.label for series, reading in asked
-    )
+    names = (f"{reading.label}, {series.name}" if series.name else reading.label for series, reading in asked)
     items = "\n".join(f"{place}. {name}" for place, name in enumerate(names, 1))
     prompt = prompts.READ_VALUES[branch].format(kind=KINDS[figure.kind], items=items)
     result = await solver.structured(

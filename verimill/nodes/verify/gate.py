@@ -62,7 +62,7 @@ def _consensus(trace: Record) -> Record:
         return _failed("no_consensus", f"Only {votes}.")
     if not trace.get("confident", True):
         return _failed(
-            "low_confidence", f"{votes}, but with probability as low as {trace['confidence']:.2f}."
+            "low_confidence", f"{votes}, but with probability as low as {trace['probability']:.2f}."
         )
     return _passed(f"{votes}.")
 

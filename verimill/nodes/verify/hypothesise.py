@@ -7,7 +7,7 @@ from verimill.nodes.bench import Bench
 from verimill.nodes.step import Update
 from verimill.nodes.verify.facts import confirm
 from verimill.nodes.verify.measure import as_answer
-from verimill.nodes.verify.solvers import agree, probability_of, solve
+from verimill.nodes.verify.solvers import agree, beyond_chance, probability_of, solve
 from verimill.nodes.verify.state import Record, Task, Work
 
 
@@ -40,18 +40,14 @@ def _cluster(state: Work, bench: Bench, hypotheses: list[Record], small: bool) -
     task, trace, settings = state["task"], state.get("trace", {}), bench.settings.verify
     answers = [trace["decision"]["answer"]] if "decision" in trace else [h["answer"] for h in hypotheses]
     group = max(([h for h in hypotheses if agree(task, h["answer"], answer)] for answer in answers), key=len)
-    confidence = len(group) / len(hypotheses)
-    if small and group:
-        confidence = min(probability_of(task, h, group[0]["answer"]) for h in hypotheses)
     agreed = len(group) >= settings.min_votes
-    trace = trace | {
-        "hypotheses": hypotheses,
-        "votes": len(group),
-        "agreed": agreed,
-        "confidence": confidence,
-    }
-    if small:
-        trace["confident"] = confidence >= settings.min_probability
+    trace = trace | {"hypotheses": hypotheses, "votes": len(group), "agreed": agreed}
+    if small and group:
+        trace["probability"] = min(probability_of(task, h, group[0]["answer"]) for h in hypotheses)
+        trace["confidence"] = beyond_chance(task, group[0]["answer"], trace["probability"])
+        trace["confident"] = trace["confidence"] >= settings.min_confidence
+    else:
+        trace["confidence"] = len(group) / len(hypotheses)
     claim = {key: group[0].get(key, []) for key in ("answer", "reasoning", "observations")} if group else None
     return {
         "claim": claim,

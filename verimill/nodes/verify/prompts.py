@@ -56,6 +56,7 @@ BLIND = (
     "The image for this question was lost. Answer as well as you can from its text and from what you know. "
     "If it all depends on the image, answer: unknown.\n\n{question}"
 )
+BLIND_BRIEFLY = "{question}\nAnswer using a single word or number."
 
 
 class Refutation(Form):
@@ -134,6 +135,8 @@ READ_VALUES = (
     "number or else from the axis.\n{items}",
 )
 READ_VALUE = "What is the value of {row}?\nGive a very brief answer."
-READ_CELL = "What is the {series} of {row}?\nGive a very brief answer."
+READ_BAR = "What is the {series} of {row}?\nGive a very brief answer."
+READ_ONLY_BAR = "What is the value of the largest bar?\nGive a very brief answer."
+READ_ONLY_NUMBER = "What is the number on the right?\nGive a very brief answer."
 
 POLICY = "{question}\nThink it through, then give the final answer on a last line that starts with `Answer:`."

@@ -9,7 +9,7 @@ from verimill.nodes.step import Update
 from verimill.nodes.verify import prompts, visual
 from verimill.nodes.verify.assertions import as_variable, test_assertions, test_program
 from verimill.nodes.verify.claim import Claim, Finding
-from verimill.nodes.verify.solvers import OTHER_VIEW, probability_of, solve
+from verimill.nodes.verify.solvers import OTHER_VIEW, beyond_chance, probability_of, solve
 from verimill.nodes.verify.state import Record, Task, Work
 from verimill.nodes.verify.tasks import answer_text, posed
 
@@ -55,7 +55,7 @@ async def _against_solvers(bench: Bench, task: Task, claim: Claim, trace: Record
         "measurement": await visual.measured_answer(bench, task, claim),
     }
     if solver.small:
-        found["image_removed"] = await visual.image_removed(bench, solver, task, claim, trace["confidence"])
+        found["image_removed"] = await visual.image_removed(bench, solver, task, claim, trace["probability"])
     if refuter.small:
         return found | {"refuter": await _ask_again(bench, refuter, task, claim)}
     found["ocr"], examined = await asyncio.gather(
@@ -69,7 +69,7 @@ async def _ask_again(bench: Bench, refuter: Model, task: Task, claim: Claim) -> 
     """A small model cannot argue. Its challenge is to find the answer again, in another view and order."""
     again = await solve(bench, refuter, task, OTHER_VIEW, draw=2)
     probability = probability_of(task, again, claim.answer)
-    holds = probability >= bench.settings.verify.min_probability
+    holds = beyond_chance(task, claim.answer, probability) >= bench.settings.verify.min_confidence
     detail = f"in another view the answer has probability {probability:.2f}"
     return Finding("supports" if holds else "refutes", detail, again["call"])
 

@@ -6,7 +6,7 @@ from verimill.models.model import VOTES, Model
 from verimill.nodes.bench import Bench
 from verimill.nodes.verify import prompts
 from verimill.nodes.verify.state import Record, Task
-from verimill.nodes.verify.tasks import LETTERS, answer_text, lettered, option_order, posed
+from verimill.nodes.verify.tasks import LETTERS, OPPOSITES, answer_text, lettered, option_order, posed
 from verimill.tools.answers import final_answer, gradable, option_letter, same_answer
 from verimill.tools.pictures import Picture
 from verimill.tools.views import reframed
@@ -14,6 +14,7 @@ from verimill.tools.views import reframed
 TEMPERATURES = (0.2, 0.6, 0.15)
 OTHER_VIEW = 2
 BRIEF_TOKENS = 16
+LIKELY_GUESS = 0.25
 
 
 async def solve(bench: Bench, model: Model, task: Task, branch: int, draw: int = 0) -> Record:
@@ -21,17 +22,29 @@ async def solve(bench: Bench, model: Model, task: Task, branch: int, draw: int =
     pictures = await bench.pictures(task["images"])
     if branch == OTHER_VIEW:
         pictures = tuple([await bench.eyes.view(reframed, picture) for picture in pictures])
-    ask = answer_briefly if model.small else _reason
+    ask = _answer_briefly if model.small else _reason
     return {"branch": branch + 1, **await ask(bench, model, task, pictures, branch, draw)}
 
 
-async def solve_blind(bench: Bench, model: Model, task: Task) -> Record:
-    """The same question with its images removed."""
-    if model.small:
-        return await answer_briefly(bench, model, task, (), 0, 0)
+async def solve_blind(bench: Bench, model: Model, task: Task, expected: str | None) -> Record:
+    """The same question with its images removed. The model is never shown the `expected` answer.
+
+    Without an image a small model babbles, so what is measured is the `probability` that it gives that one.
+    """
+    if model.small and expected is not None:
+        if task["options"]:
+            chosen = await _answer_briefly(bench, model, task, (), 0, 0)
+            return {
+                "answer": chosen["answer"],
+                "probability": chosen["probabilities"][expected],
+                "call": chosen["call"],
+            }
+        likely = await model.likelihood(prompts.BLIND_BRIEFLY.format(question=task["stem"]), expected)
+        guess = expected if likely.value >= LIKELY_GUESS else None
+        return {"answer": guess, "probability": round(likely.value, 4), "call": likely.call}
     prompt = prompts.BLIND.format(question=posed(task))
-    guess = await model.structured(prompts.Guess, prompt, max_tokens=bench.settings.verify.max_tokens)
-    return {"answer": read_answer(task, guess.value.answer), "call": guess.call}
+    blind = await model.structured(prompts.Guess, prompt, max_tokens=bench.settings.verify.max_tokens)
+    return {"answer": read_answer(task, blind.value.answer), "call": blind.call}
 
 
 def read_answer(task: Task, text: str) -> str | None:
@@ -54,12 +67,19 @@ def probability_of(task: Task, hypothesis: Record, answer: str) -> float:
     return hypothesis.get("probability", 0.0) if agree(task, hypothesis["answer"], answer) else 0.0
 
 
+def beyond_chance(task: Task, answer: str, probability: float) -> float:
+    """0 for a guess and 1 for certainty: 0.6 says more of an open answer than of yes or no."""
+    options = len(task["options"]) or (2 if answer.lower() in OPPOSITES else 0)
+    chance = 1 / options if options else 0.0
+    return round(max(0.0, (probability - chance) / (1 - chance)), 4)
+
+
 async def _reason(
     bench: Bench, model: Model, task: Task, pictures: Sequence[Picture], branch: int, draw: int
 ) -> Record:
     order = option_order(task, branch, bench.settings.seed)
     # Reordered options get no letters: the reasoning may be kept, and must fit the question as it was asked.
-    reordered = order != sorted(order) and not all(len(option) == 1 for option in task["options"])
+    reordered = order != sorted(order) and not set(task["options"]) <= set(LETTERS)
     if reordered:
         listed = "\n".join(f"- {task['options'][index]}" for index in order)
         question = f"{task['stem']}\n{listed}\n{prompts.ANSWER_BY_TEXT}"
@@ -90,7 +110,7 @@ def _by_text(task: Task, said: str) -> str | None:
     return named[0] if len(named) == 1 else None
 
 
-async def answer_briefly(
+async def _answer_briefly(
     bench: Bench, model: Model, task: Task, pictures: Sequence[Picture], branch: int, draw: int
 ) -> Record:
     """A small model cannot reason, but the probability of its short answer says something."""

@@ -11,6 +11,7 @@ from verimill.tools.answers import split_options
 from verimill.tools.digests import digest
 
 LETTERS = ascii_uppercase
+OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
 MAX_IMAGES = 16
 MAX_QUESTION_CHARS = 20_000
 

@@ -11,7 +11,7 @@ from verimill.nodes.verify import prompts
 from verimill.nodes.verify.claim import Claim, Finding
 from verimill.nodes.verify.facts import KINDS
 from verimill.nodes.verify.measure import as_answer, measure
-from verimill.nodes.verify.solvers import agree, probability_of, solve_blind
+from verimill.nodes.verify.solvers import agree, solve_blind
 from verimill.nodes.verify.state import Record, Task
 from verimill.tools.answers import answers_match, as_number
 from verimill.tools.eyes import Sight
@@ -107,12 +107,12 @@ async def measured_answer(bench: Bench, task: Task, claim: Claim) -> Finding | N
     return Finding("supports" if same else "refutes", f"measuring the figure gives {result}")
 
 
-async def image_removed(bench: Bench, solver: Model, task: Task, claim: Claim, confidence: float) -> Finding:
+async def image_removed(bench: Bench, solver: Model, task: Task, claim: Claim, probability: float) -> Finding:
     """A small model's answer counts as seen only if the image made it more likely."""
-    blind = await solve_blind(bench, solver, task)
-    without = probability_of(task, blind, claim.answer)
-    seen = confidence - without >= bench.settings.verify.min_gain
-    detail = f"its probability is {confidence:.2f} with the image and {without:.2f} without"
+    blind = await solve_blind(bench, solver, task, claim.answer)
+    without = blind["probability"]
+    seen = probability - without >= bench.settings.verify.min_gain
+    detail = f"its probability is {probability:.2f} with the image and {without:.2f} without"
     return Finding("supports" if seen else "void", detail, blind["call"])
 
 

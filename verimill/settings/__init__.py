@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from verimill.errors import UsageError
-from verimill.models.settings import CPU_MODEL, GPU_MODEL, PACING, ModelSettings
+from verimill.settings.model import CPU_MODEL, GPU_MODEL, PACING, ModelSettings
 
 Role = Literal["solver", "refuter", "decider", "writer", "judge", "policy"]
 Preset = Literal["cpu", "gpu"]
@@ -21,8 +21,11 @@ class Section(BaseModel):
 class VerifySettings(Section):
     min_votes: Literal[2, 3] = Field(2, description="Solvers that must agree. With 3, all three always run.")
     max_tokens: int = Field(2048, ge=16, description="Limit on a reasoned reply; doubled once if it is hit.")
-    min_probability: float = Field(
-        0.6, ge=0, le=1, description="Small models: the least probability of the answer, in every branch."
+    min_confidence: float = Field(
+        0.4,
+        ge=0,
+        le=1,
+        description="Small models: how far the answer's probability must lie from chance to 1.",
     )
     min_gain: float = Field(
         0.15, ge=0, le=1, description="Small models: how much the image must raise that probability."
@@ -49,6 +52,7 @@ class Settings(Section):
     preset: Preset = Field("cpu", description="`cpu`: a small model in process. `gpu`: a 7B model on vLLM.")
     seed: int = Field(0, description="Changes every shuffle, draw and choice of operator.")
     concurrency: int = Field(64, ge=1, le=4096, description="The most model calls in flight.")
+    exclude: tuple[Path, ...] = Field((), description="Benchmarks whose near-duplicates are rejected.")
     budget: Budget = Budget()
     model: ModelSettings = ModelSettings()
     roles: dict[Role, ModelSettings] = {}
