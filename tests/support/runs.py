@@ -86,17 +86,26 @@ class Teacher:
         first, second = self.terms(prompt)
         letter = re.search(rf"^([A-Z])\. {first + second}$", prompt, re.MULTILINE)
         return {
-            "observations": [{"what": "squares in a column", "value": "4", "printed": False, "region": "centre"}],
+            "observations": [
+                {"what": "squares in a column", "value": "4", "printed": False, "region": "centre"}
+            ],
             "reasoning": f"{first} + {second} = {first + second}.",
             "answer": letter[1] if letter else str(first + second),
         }
 
     def refutation(self, prompt):
         first, second = self.terms(prompt)
-        options = {letter: int(text) for letter, text in re.findall(r"^([A-Z])\. (\d+)$", prompt, re.MULTILINE)}
+        options = {
+            letter: int(text) for letter, text in re.findall(r"^([A-Z])\. (\d+)$", prompt, re.MULTILINE)
+        }
         tested = f"{options}[answer]" if options else "answer"
         code = f"first, second = {first}, {second}\nassert {tested} == first + second"
-        return {"check": "I get the same.", "observations_hold": True, "assertions": code, "verdict": "stands"}
+        return {
+            "check": "I get the same.",
+            "observations_hold": True,
+            "assertions": code,
+            "verdict": "stands",
+        }
 
     def decision(self, prompt):
         return {"reasoning": "The objection is sound.", "action": "reject", "answer": ""}

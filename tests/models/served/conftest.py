@@ -3,7 +3,7 @@ import os
 import pytest
 
 from verimill.models.served import ServedBackend, backend, client
-from verimill.models.settings import ModelSettings
+from verimill.settings.model import ModelSettings
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,7 @@ from tests.support.server import Respond, scripted_server
 from verimill.errors import Rejection, Unavailable, UsageError
 from verimill.models.backend import Request
 from verimill.models.served import ServedBackend
-from verimill.models.settings import ModelSettings
+from verimill.settings.model import ModelSettings
 from verimill.tools.pictures import Picture
 
 

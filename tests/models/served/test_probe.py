@@ -1,7 +1,6 @@
 import pytest
 from PIL import Image
 
-from tests.support.real_server import transformers_server
 from tests.support.server import Respond, scripted_server
 from verimill.errors import Rejection, Unavailable, UsageError
 from verimill.models.backend import Request
@@ -97,14 +96,13 @@ async def test_odd_answers_only_cost_capabilities(connect, status, images):
         assert (await connect(server.url)).capabilities == Capabilities(images=images)
 
 
-async def test_the_probe_finds_what_transformers_serve_ignores(connect):
+async def test_the_probe_finds_what_transformers_serve_ignores(connect, real_server):
     picture = Picture.of(Image.new("RGB", (200, 200), "red"))
-    with transformers_server() as server:
-        backend = await connect(server.url, timeout=900)
-        reply = await backend.complete(Request("Describe this at length.", (picture,), 2, options=("A", "B")))
-        with pytest.raises(Rejection) as caught:
-            await backend.complete(Request("word " * 9000))
-    assert backend.name == server.name
+    backend = await connect(real_server.url, timeout=900)
+    reply = await backend.complete(Request("Describe this at length.", (picture,), 2, options=("A", "B")))
+    with pytest.raises(Rejection) as caught:
+        await backend.complete(Request("word " * 9000))
+    assert backend.name == real_server.name
     assert backend.capabilities == Capabilities(schemas=False, logprobs=False, images=True)
     assert (reply.truncated, reply.completion_tokens, reply.probabilities) == (True, 2, None)
     assert 64 < reply.prompt_tokens < 128

@@ -13,7 +13,7 @@ from verimill.errors import Unavailable, UsageError
 from verimill.models.backend import Request
 from verimill.models.served import vllm
 from verimill.models.served.vllm import VllmBackend
-from verimill.models.settings import ModelSettings
+from verimill.settings.model import ModelSettings
 
 # The model's name chooses the behaviour. Like vLLM's engine, the child would outlive a careless stop.
 STAND_IN = """
@@ -151,7 +151,7 @@ def test_it_ends_when_its_owner_is_killed(launched):
 
 async def test_a_missing_vllm_names_the_extra(monkeypatch):
     monkeypatch.setattr(vllm.shutil, "which", lambda *args, **kwargs: None)
-    with pytest.raises(UsageError, match=r'pip install "\.\[gpu\]"'):
+    with pytest.raises(UsageError, match="uv tool install"):
         await VllmBackend(ModelSettings(), 1).start()
 
 
