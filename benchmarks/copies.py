@@ -7,6 +7,8 @@ from collections.abc import Callable
 
 from PIL import Image, ImageOps
 
+_NEAREST = Image.Resampling.NEAREST
+
 
 def _jpeg(image: Image.Image, quality: int, kind: str = "JPEG") -> Image.Image:
     image.save(buffer := io.BytesIO(), kind, quality=quality)
@@ -32,7 +34,7 @@ IMAGE_EDITS: dict[str, Callable[[Image.Image, random.Random], Image.Image]] = {
     "WebP, quality 50-90": lambda image, rng: _jpeg(image, rng.randint(50, 90), "WEBP"),
     "scaled to 40-90%": lambda image, rng: _scaled(image, rng, 0.4, 0.9),
     "scaled to 110-200%": lambda image, rng: _scaled(image, rng, 1.1, 2),
-    "nearest-neighbour scaling": lambda image, rng: ImageOps.scale(image, rng.uniform(0.7, 1.5), Image.Resampling.NEAREST),
+    "nearest-neighbour scaling": lambda image, rng: ImageOps.scale(image, rng.uniform(0.7, 1.5), _NEAREST),
     "stretched to a square": lambda image, rng: image.resize((448, 448)),
     "greyscale": lambda image, rng: image.convert("L"),
     "white margins": lambda image, rng: _framed(image, rng, "white"),

@@ -3,7 +3,9 @@
 import tempfile
 import threading
 import weakref
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -27,20 +29,22 @@ _COMPARED = 4
 @dataclass(frozen=True)
 class Fingerprint:
     hashes: np.ndarray
-    detail: np.ndarray
+    details: np.ndarray
+    """Of the content, which survives new margins, and of the whole, whose edges no noise can move."""
     thumbnail: np.ndarray
 
     @classmethod
-    def of(cls, pixels: np.ndarray) -> "Fingerprint":
+    def of(cls, whole: np.ndarray, pixels: np.ndarray) -> "Fingerprint":
         levels = grey(pixels)
         small = resized(levels, 100, 100)
         crops = (small[top : 100 - bottom, left : 100 - right] for left, top, right, bottom in _CROPS)
         hashes = np.concatenate([_hash(crop, 8) for crop in crops])
-        return cls(hashes, _hash(levels, _DETAIL), overlay.thumbnail(pixels))
+        details = np.stack([_hash(levels, _DETAIL), _hash(grey(whole), _DETAIL)])
+        return cls(hashes, details, overlay.thumbnail(pixels))
 
 
 class ImageIndex:
-    """Keeps 200 bytes of hashes an image in memory, and reads a file again to confirm a match with it.
+    """Keeps 330 bytes of hashes an image in memory, and reads a file again to confirm a match with it.
 
     Its methods block, are safe in threads, and raise `Rejection` for a file that is not a usable image.
     """
@@ -50,20 +54,20 @@ class ImageIndex:
         self._entries: list[tuple[str, str, int]] = []
         """Each one's name, file and view of that file."""
         self._hashes = np.zeros((len(_CROPS), 64), np.uint64)
-        self._details = np.zeros((_DETAIL**2 // 64, 64), np.uint64)
+        self._details = np.zeros((64, 2, _DETAIL**2 // 64), np.uint64)
         self._thumbnails = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._thumbnails.close)
 
     def add(self, name: str, path: Path) -> None:
         """The file must stay where it is while the index is in use."""
-        for view, pixels in enumerate(_views(path)):
-            found = Fingerprint.of(pixels)
+        for view, whole in enumerate(_views(path)):
+            found = Fingerprint.of(whole, content(whole))
             with self._lock:
                 count = len(self._entries)
                 if count == self._hashes.shape[1]:
-                    room = ((0, 0), (0, count // 2))
-                    self._hashes, self._details = np.pad(self._hashes, room), np.pad(self._details, room)
-                self._hashes[:, count], self._details[:, count] = found.hashes, found.detail
+                    self._hashes = np.pad(self._hashes, ((0, 0), (0, count // 2)))
+                    self._details = np.pad(self._details, ((0, count // 2), (0, 0), (0, 0)))
+                self._hashes[:, count], self._details[count] = found.hashes, found.details
                 self._thumbnails.seek(count * found.thumbnail.size)
                 self._thumbnails.write(found.thumbnail.tobytes())
                 self._entries.append((name, str(path), view))
@@ -72,8 +76,9 @@ class ImageIndex:
         """The name of an image of which this one is a copy."""
         if not self._entries:
             return None
-        pixels = content(picture)
-        found = Fingerprint.of(pixels)
+        whole = np.asarray(picture.image)
+        pixels = content(whole)
+        found = Fingerprint.of(whole, pixels)
         fits = [
             (fit, number)
             for number in self._candidates(found)
@@ -82,7 +87,7 @@ class ImageIndex:
         # The closest by the fine hash goes first: thumbnails cannot tell one table from the next.
         for fit, number in (fits[:1] + sorted(fits[1:], key=lambda pair: -pair[0].correlation))[:_COMPARED]:
             name, path, view = self._entries[number]
-            other = _views(Path(path))[view] if view else content(Picture.open(path))
+            other = content(next(islice(_views(Path(path)), view, None)))
             if overlay.is_copy(pixels, other, fit):
                 return name
         return None
@@ -96,7 +101,7 @@ class ImageIndex:
             np.bitwise_count(hashes[0] ^ found.hashes[1:, None]).min(axis=0),
         )
         near = np.flatnonzero(bits <= _MAX_BITS)
-        fine = np.bitwise_count(details[:, near] ^ found.detail[:, None]).sum(axis=0)
+        fine = np.bitwise_count(details[near] ^ found.details).sum(axis=2).min(axis=1)
         orders = (np.argsort(fine, kind="stable"), np.lexsort((fine, bits[near])))
         return list(dict.fromkeys(int(number) for order in orders for number in near[order[:_SHORTLIST]]))
 
@@ -109,13 +114,14 @@ class ImageIndex:
 
 def same_image(first: Path, second: Path) -> bool:
     """Whether two files are copies of one image."""
-    a, b = (content(Picture.open(path)) for path in (first, second))
+    a, b = (content(next(_views(path))) for path in (first, second))
     fit = overlay.rough_fit(overlay.thumbnail(a), overlay.thumbnail(b))
     return fit is not None and overlay.is_copy(a, b, fit)
 
 
-def _views(path: Path) -> list[np.ndarray]:
-    return [content(Picture.open(path)), *backdrops(path.read_bytes())]
+def _views(path: Path) -> Iterator[np.ndarray]:
+    yield np.asarray(Picture.open(path).image)
+    yield from backdrops(path.read_bytes())
 
 
 def _hash(levels: np.ndarray, side: int) -> np.ndarray:

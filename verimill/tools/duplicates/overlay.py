@@ -11,12 +11,12 @@ _MIN_CORRELATION = 0.8
 _MIN_SHARED = 0.6  # Of each image's area.
 _LEVELS = (120, 320)  # The sizes at which the fit is refined.
 # The largest difference in grey level that copying explains grows with the typical one along the edges.
-_SPOT_RANGE = (22, 60)
-_SPOT_PER_NOISE = 6
+_SPOT_RANGE = (24, 72)
+_SPOT_PER_NOISE = 8
 _STEEP = 15
 _GREYS = ((0.299, 0.587, 0.114), (0.213, 0.715, 0.072), (1 / 3, 1 / 3, 1 / 3))  # How programs drop colour.
 _JITTER = 0.4  # Pixels by which resampling may move an edge.
-_MAX_TINT = 30
+_MAX_TINT = 18
 _MIN_TINT = 6  # An image with no more colour than this is grey.
 _EDGE = 3
 
@@ -34,10 +34,10 @@ def rough_fit(first: np.ndarray, second: np.ndarray) -> Fit | None:
 
 def is_copy(first: np.ndarray, second: np.ndarray, fit: Fit) -> bool:
     """Whether two images, whose thumbnails have this fit, show the same thing wherever they overlap."""
-    return np.array_equal(first, second) or excess(first, second, fit) <= 1
+    return np.array_equal(first, second) or _excess(first, second, fit) <= 1
 
 
-def excess(first: np.ndarray, second: np.ndarray, fit: Fit) -> float:
+def _excess(first: np.ndarray, second: np.ndarray, fit: Fit) -> float:
     """The worst local difference, as a multiple of what copying can cause."""
     common = np.minimum(size(first), size(second) * fit.scale)  # On each axis, the coarser of the two grids.
     first, second = resized(first, *common), resized(second, *common / fit.scale)
@@ -62,7 +62,7 @@ def excess(first: np.ndarray, second: np.ndarray, fit: Fit) -> float:
 
 
 def _spot(first: np.ndarray, second: np.ndarray) -> float:
-    """The largest difference in tone, once the sharper image is as soft as the other."""
+    """The excess in tone, once the sharper image is as soft as the other."""
     a, b = blurred(first, 1), blurred(second, 1)
     if cv2.norm(cv2.Laplacian(a, -1)) < cv2.norm(cv2.Laplacian(b, -1)):
         a, b = b, a

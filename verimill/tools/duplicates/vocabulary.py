@@ -26,7 +26,8 @@ COMMON = """number count total sum difference product ratio average mean median 
     choice correct true false yes no not all each every one round nearest tenth hundredth
     integer decimal place unit other any only year time pattern
     equation expression sequence series set matrix node edge vertex data across per combined best describe
-    type kind form reasonable estimate exactly approximately about need make made take contain cm 角形 三角 面积 周长 长度 度数 大小 半径 直径
+    type kind form reasonable estimate exactly approximately about need make made take contain cm
+    角形 三角 面积 周长 长度 度数 大小 半径 直径
     阴影 部分 影部 图形 正确 下列 说法 选项 最大 最小 颜色"""
 """Questions about any figure use these, so they count for little."""
 
