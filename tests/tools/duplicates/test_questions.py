@@ -44,7 +44,7 @@ def test_restyled_copies(name, edit):
             "ladder",
         ),
         (
-            f"Hint: Please give the final value, e.g., 1, 2, 3, at the end.\nQuestion: {SPECIFIC}\nChoices:\n(A) 12\n(B) 8",
+            f"Hint: Give a value, e.g., 1, 2, 3, at the end.\nQuestion: {SPECIFIC}\nChoices:\n(A) 12\n(B) 8",
             "ladder",
         ),
         (f"17. {SPECIFIC} (A) 12 m (B) 8 m. Put your final answer in \\boxed{{}}.", "ladder"),
