@@ -77,7 +77,7 @@ def _black_on_white(patch: np.ndarray) -> np.ndarray:
 
 def _spaces_show(patch: np.ndarray, text: str) -> bool:
     """Whether a short name's spaces are there in the pixels. Uneven letter spacing is read as spaces too."""
-    if not re.fullmatch(r"[A-Za-z]+( [a-z]+){1,2}", text):
+    if not re.fullmatch(r"[A-Za-z]+( [a-z]+){1,2}( \(\w+\))?", text):
         return True
     strength = distance(patch, background(patch))
     inked = strength > 0.45 * strength.max()

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from verimill.tools import pixels
-from verimill.tools.boxes import chains, gap, grow, middle, size, union
+from verimill.tools.boxes import chains, gap, grow, middle, overlap, size, union
 from verimill.tools.figures.page import SURE_NAME, Page, merge
 from verimill.tools.figures.text import is_category_noun
 from verimill.tools.ocr import Word, read_box
@@ -85,6 +85,8 @@ def read_labels(
             names[index] = None
     taken = [*first, *(word for slot in slots for word in slot)]
     title = axis_title(page, [word for word in beyond if word not in taken], strip, plot, axis)
+    if axis == 0 and side > 0:
+        names = [None if name and _runs_on(name, title, page) else name for name in names]
     whole = not extra and not missed
     return Labels(
         names, [*taken, *filter(None, [title])], title.text if title and not doubtful else "", whole
@@ -117,6 +119,14 @@ def _is_text(box: Box, page: Page) -> bool:
 
 def _touches(name: Word, box: Box, page: Page) -> bool:
     return max(gap(name.box, box, 0), gap(name.box, box, 1)) < 0.6 * page.text_height
+
+
+def _runs_on(name: Word, title: Word | None, page: Page) -> bool:
+    """Whether a name may have a second line that was missed, or that was taken for the axis title."""
+    below = (name.box[0], name.box[3], name.box[2], name.box[3] + round(1.8 * page.text_height))
+    if title and name.text[:1].isupper() and title.text[:1].islower() and overlap(title.box, below):
+        return True
+    return not name.angle and any(_is_text(box, page) for box in page.unread(below))
 
 
 def _first_rank(page: Page, words: list[Word], plot: Box, axis: int) -> list[Word]:

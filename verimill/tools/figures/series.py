@@ -99,16 +99,27 @@ def _series(
     units = {cell.number.unit for row in rows if (cell := column.cells[row])}
     if len(units) != 1 or (name and not _is_sure(name)):
         return None
+    cells = _without_lost_points(column.cells)
     readings = tuple(
         Reading(label.text, cell.number.value, cell.channels, cell.box, label.box)
         for row in rows
-        if (cell := column.cells[row]) and (label := labels[row])
+        if (cell := cells[row]) and (label := labels[row])
     )
     if len(readings) < 2:
         return None
     text = name.text if name else ""
     unit = units.pop() or bracketed_unit(text) or bracketed_unit(measure)
     return Series(text, readings, unit, whole and len(readings) == len(rows), name.box if name else None)
+
+
+def _without_lost_points(cells: Sequence[Cell | None]) -> list[Cell | None]:
+    """Among numbers with decimals, a far larger whole one that nothing else confirms has lost its point."""
+    pointed = [abs(cell.number.value) for cell in cells if cell and cell.number.precision < 1]
+    if len(pointed) < 0.6 * len(cells):
+        return list(cells)
+    return [
+        None if c and c.channels == ("ocr",) and abs(c.number.value) > max(pointed) * 2 else c for c in cells
+    ]
 
 
 def _summary_columns(names: list[str], columns: Sequence[Column], rows: list[int]) -> list[int]:

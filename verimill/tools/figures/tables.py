@@ -25,6 +25,8 @@ Band = list[Word]
 """The words of one row."""
 Cells = list[Word | None]
 
+# Part of the row above, or the cells of columns so close that they were read as one.
+_NOT_A_LABEL = re.compile(r"(?i)^of which|^其中|\d%? -?[$€£]?\d[\d.,]*%?$")
 _TINY_TEXT = 9  # Pixels.
 # Under these headers, each row measures something else, or holds digits that are not a number.
 _NOT_A_SERIES = re.compile(
@@ -83,7 +85,7 @@ def _figure(page: Page, header: Cells, columns: list[Cells], table: list[Band]) 
     if any(name and not any(cells) for name, cells in zip(names[key + 1 :], columns[key + 1 :], strict=True)):
         return None  # A header over nothing may be a piece of its neighbour.
     labels = [_label(list(row), key) for row in zip(*columns, strict=True)]
-    if any(label and re.match(r"(?i)of which|其中", label.text) for label in labels):
+    if any(label and _NOT_A_LABEL.search(label.text) for label in labels):
         return None
     quantities = [index for index in numeric if not _identifies(names[index], columns[index])]
     doubtful = any(_has_digits(cells) for i, cells in enumerate(columns) if i != key and i not in numeric)
