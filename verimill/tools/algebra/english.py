@@ -302,3 +302,23 @@ PHRASES: dict[str, tuple[str, ...]] = {
     "work.answer": ("So the answer is {a}.", "The answer is {a}."),
     "work.rounded": ("To {precision}, the answer is {a}.",),
 }
+
+# The steps of `plain`, whose questions are read in English only.
+PLAIN: dict[str, tuple[str, ...]] = {
+    "pool.one": ("value",),
+    "pool.many": ("values",),
+    "sign.>": ("greater than",),
+    "sign.<": ("less than",),
+    "sign.>=": ("at least",),
+    "sign.<=": ("at most",),
+    "sign.==": ("equal to",),
+    "work.where": ("Keeping each {one} that is {beyond} {bound} leaves {entries}.",),
+    "work.only": ("So only {label} fits.",),
+    "work.extreme": ("The {place} {one}{among} is {a}.",),
+    "work.times": ("The cost is {sum}.",),
+    "work.fall": ("The percentage decrease is {sum}.",),
+    "work.holds": ("Comparing them, {a} is {beyond} {b}.",),
+    "work.nearest": ("The option nearest to {a} is {option}.",),
+    "work.within": ("The range that holds {a} is {option}.",),
+    "work.midpoint": ("Their mean is {sum}.",),
+}

@@ -13,7 +13,7 @@ from verimill.tools.algebra.grid import Axis, Line, View
 from verimill.tools.algebra.numbers import shown
 
 Language = Literal["en", "zh"]
-LANGUAGES = {"en": english.PHRASES, "zh": chinese.PHRASES}
+LANGUAGES = {"en": english.PHRASES | english.PLAIN, "zh": chinese.PHRASES}
 
 # Labels that cannot be mistaken for part of the sentence around them.
 _BARE = re.compile(r"(?:[A-Z][A-Za-z]*\d*|(?:19|20)\d\d)(?: (?:[A-Z][A-Za-z]*|\d+)){0,2}")

@@ -39,6 +39,19 @@ _STEPS = {
     "transfer": ("moved", "({0} - {1}) / 2"),
     "suppose": ("supposed", "{{**{0}, {1}: {0}[{1}] * {scale} / 100}}"),
     "exceeds": ("verdict", "'Yes' if {0} > {1} else 'No'"),
+    "pool": ("cells", "dict(enumerate([v for line in [{all}] for v in line.values()]))"),
+    "where": ("kept", "{{k: v for k, v in {0}.items() if v {test} {1}}}"),
+    "only": ("label", "list({0})[0]"),
+    "extreme": ("extreme", "{end}({0}.values())"),
+    "midpoint": ("mean", "({0} + {1}) / 2"),
+    "times": ("cost", "{0} * {1}"),
+    "fall": ("fall", "({0} - {1}) * 100 / {0}"),
+    "holds": ("verdict", "{3} if {0} {test} {1} else {4}"),
+    "nearest": ("option", "min({1}.items(), key=lambda kv: abs(kv[1] - {0}))[0]"),
+    "within": (
+        "option",
+        "[k for k, (lo, hi) in {1}.items() if (lo is None or lo < {0}) and (hi is None or {0} < hi)][0]",
+    ),
     "branch": ("chosen", "{2} if {0} > {1} else {3}"),
 }
 _MEDIAN = """\
@@ -97,8 +110,16 @@ def write_program(root: Term, digits: int | None) -> str:
     return "\n".join([*code, f"answer = {result}", "answer"])
 
 
+def _literal(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key!r}: {_literal(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_literal, value))})"
+    return f"Decimal('{shown(value)}')" if isinstance(value, Fraction) else repr(value)
+
+
 def _expression(term: Term, names: dict[Term, str]) -> str:
-    args = [names[arg] if isinstance(arg, Term) else repr(arg) for arg in term.args]
+    args = [names[arg] if isinstance(arg, Term) else _literal(arg) for arg in term.args]
     upward = term.args[-1] is True
     index = term.args[1] - 1 if term.op in ("rank", "which") else None
     template = _STEPS[term.op][1]
@@ -111,6 +132,8 @@ def _expression(term: Term, names: dict[Term, str]) -> str:
         n=len(args),
         index=index,
         scale=100 + term.args[-1] if term.op in ("baseline", "suppose") else None,
+        test=term.args[2] if term.op in ("where", "holds") else None,
+        end="max" if upward else "min",
         sign=">" if upward else "<",
         order=", reverse=True" if upward else "",
     )

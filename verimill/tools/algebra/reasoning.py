@@ -17,6 +17,8 @@ _SUMS = {
     "shortfall": "{1} - {0}",
     "growth": "({1} - {0}) ÷ {0} × 100",
     "each_growth": "({1} - {0}) ÷ {0} × 100",
+    "midpoint": "({0} + {1}) ÷ 2",
+    "fall": "({0} - {1}) ÷ {0} × 100",
     "ratio": "{0} ÷ {1}",
     "each_ratio": "{0} ÷ {1}",
     "percent": "{0} ÷ {1} × 100",
@@ -49,7 +51,7 @@ def explain(root: Term, answer: str, rounding: int | None, speaker: Speaker) -> 
         steps += [_step(term, speaker) for term in dict.fromkeys(t.operations(a) + t.operations(b))]
         steps.append(_step(root, speaker))
         needed = [term for term in t.operations(taken) if term not in t.walk(a) + t.walk(b)]
-    steps += [_step(term, speaker) for term in needed]
+    steps += [_step(term, speaker) for term in needed if term.op != "pool"]
     if isinstance(root, Number):
         result = speaker.amount(answer, root.quantity.unit)
     else:
@@ -69,7 +71,7 @@ def _equation(template: str, operands: list[Fraction], result: Fraction) -> str:
 def _step(term: Term, speaker: Speaker) -> str:
     fields = _group_fields(term, speaker) if isinstance(term, Group) else _number_fields(term, speaker)
     if isinstance(term.args[0], Group):
-        narrowed = term.args[0].op in (*NARROWING, "restrict")
+        narrowed = term.args[0].op in (*NARROWING, "restrict", "where")
         fields = group_noun(term.args[0], speaker) | fields
         fields["among"] = speaker.say("work.among" if narrowed else "work.overall")
     return speaker.say(f"work.{term.op}{fields.pop('variant', '')}", **fields)
@@ -98,7 +100,9 @@ def _group_fields(term: Group, speaker: Speaker) -> Fields:
     else:
         texts = {label: shown(value) for label, value in term.value.items()}
     fields: Fields = {"entries": _entries(texts, speaker) if texts else speaker.say("nothing")}
-    if term.op == "keep":
+    if term.op == "where":
+        fields["beyond"] = speaker.say(f"sign.{term.args[2]}")
+    if term.op in ("keep", "where"):
         fields["bound"] = shown(term.args[1].value)
     return fields | selection_fields(term, speaker)
 
@@ -111,6 +115,18 @@ def _number_fields(term: Term, speaker: Speaker) -> Fields:
             label = t.which(*term.args).value
             fields: Fields = {"label": speaker.label(label), "a": shown(first.value[label])}
             return fields | {"place": place_phrase(term, speaker)}
+        case "extreme":
+            return {"a": shown(term.value), "place": speaker.say("highest" if term.args[1] else "lowest")}
+        case "only":
+            return {"label": speaker.label(term.value)}
+        case "nearest" | "within":
+            return {"a": shown(first.value), "option": speaker.quoted(term.value)}
+        case "times":
+            return {"sum": _equation("{0} × {1}", [first.value, Fraction(term.args[1])], term.value)}
+        case "holds":
+            a, b = first.value, term.args[1].value
+            sign = ">" if a > b else "<" if a < b else "=="
+            return {"a": shown(a), "b": shown(b), "beyond": speaker.say(f"sign.{sign}")}
         case "lookup":
             return {"label": speaker.label(term.args[1].value), "a": shown(term.value)}
         case "count":

@@ -51,7 +51,7 @@ FAMILIES: dict[str, str] = {}
 """Each operation's family. Reading a number or naming a constant is no operation, and has none."""
 
 
-def _operation(family: str = "") -> Callable[[Build], Build]:
+def operation(family: str = "") -> Callable[[Build], Build]:
     def register(build: Build) -> Build:
         BUILDERS[build.__name__] = build
         FAMILIES[build.__name__] = family
@@ -78,7 +78,7 @@ def operations(term: Term) -> list[Term]:
 
 def source(term: Term) -> Term:
     """The reading or derivation whose numbers a selection holds, or chooses by."""
-    while term.op in ("keep", "top", "trim", "restrict", "suppose", "which"):
+    while term.op in ("keep", "where", "top", "trim", "restrict", "suppose", "which"):
         term = term.args[0]
     return term
 
@@ -98,7 +98,7 @@ def _gap(quantity: Quantity) -> Quantity:
     return Quantity(f"gap:{quantity.kind}", unit, quantity.adds, scales=True)
 
 
-def _alike(*terms: Term) -> Quantity:
+def alike(*terms: Term) -> Quantity:
     require(len({(term.quantity.kind, term.quantity.unit) for term in terms}) == 1)
     return terms[0].quantity
 
@@ -112,19 +112,19 @@ def _narrowed(op: str, args: tuple[Any, ...], labels: list[str]) -> Group:
     return Group(op, args, {k: v for k, v in group.value.items() if k in labels}, group.quantity)
 
 
-@_operation()
+@operation()
 def read(line: Line, labels: tuple[str, ...]) -> Group:
     require(len(labels) > 1 and all(label in line.cells for label in labels))
     return Group("read", (line, labels), {k: Fraction(line.cells[k].value) for k in labels}, line.quantity)
 
 
-@_operation()
+@operation()
 def cell(line: Line, label: str) -> Number:
     require(label in line.cells)
     return Number("cell", (line, label), Fraction(line.cells[label].value), line.quantity)
 
 
-@_operation()
+@operation()
 def at(group: Group, label: str) -> Number:
     require(label in group.value)
     if group.op == "read":
@@ -132,46 +132,46 @@ def at(group: Group, label: str) -> Number:
     return Number("at", (group, label), group.value[label], group.quantity)
 
 
-@_operation()
+@operation()
 def constant(value: Fraction, quantity: Quantity) -> Number:
     return Number("constant", (value, quantity), value, quantity)
 
 
-@_operation("select")
+@operation("select")
 def lookup(group: Group, member: Text) -> Number:
     require(member.value in group.value)
     return Number("lookup", (group, member), group.value[member.value], group.quantity)
 
 
-@_operation("select")
+@operation("select")
 def restrict(group: Group, members: Group) -> Group:
     require(members.value.keys() <= group.value.keys())
     return _narrowed("restrict", (group, members), list(members.value))
 
 
-@_operation("filter")
+@operation("filter")
 def keep(group: Group, bound: Number, above: bool) -> Group:
     require(bound.value not in group.value.values())
-    _alike(group, bound)
+    alike(group, bound)
     return _narrowed(
         "keep", (group, bound, above), [k for k, v in group.value.items() if (v > bound.value) == above]
     )
 
 
-@_operation("rank")
+@operation("rank")
 def top(group: Group, size: int, highest: bool) -> Group:
     ranked = _ranked(group, highest)
     require(size < len(ranked) and group.value[ranked[size - 1]] != group.value[ranked[size]])
     return _narrowed("top", (group, size, highest), ranked[:size])
 
 
-@_operation("rank")
+@operation("rank")
 def trim(group: Group) -> Group:
     ends = {which(group, 1, highest).value for highest in (True, False)}
     return _narrowed("trim", (group,), [label for label in group.value if label not in ends])
 
 
-@_operation("rank")
+@operation("rank")
 def which(group: Group, place: int, highest: bool) -> Text:
     ranked = _ranked(group, highest)
     # A tie further up would make "third highest" disputable too.
@@ -180,7 +180,7 @@ def which(group: Group, place: int, highest: bool) -> Text:
     return Text("which", (group, place, highest), ranked[place - 1], Quantity("label"))
 
 
-@_operation("rank")
+@operation("rank")
 def rank(group: Group, place: int, highest: bool) -> Number:
     value = group.value[which(group, place, highest).value]
     return Number("rank", (group, place, highest), value, group.quantity)
@@ -191,35 +191,35 @@ def _aggregate(op: str, group: Group, compute: Callable[[list[Fraction]], Any]) 
     return Number(op, (group,), compute(list(group.value.values())), group.quantity)
 
 
-@_operation("aggregate")
+@operation("aggregate")
 def total(group: Group) -> Number:
     return _aggregate("total", group, sum)
 
 
-@_operation("aggregate")
+@operation("aggregate")
 def mean(group: Group) -> Number:
     return _aggregate("mean", group, lambda values: sum(values) / len(values))
 
 
-@_operation("aggregate")
+@operation("aggregate")
 def median(group: Group) -> Number:
     return _aggregate("median", group, statistics.median)
 
 
-@_operation("aggregate")
+@operation("aggregate")
 def spread(group: Group) -> Number:
     number = _aggregate("spread", group, lambda values: max(values) - min(values))
     return replace(number, quantity=_gap(group.quantity))
 
 
-@_operation("aggregate")
+@operation("aggregate")
 def count(group: Group) -> Number:
     return Number("count", (group,), Fraction(len(group.value)), Quantity("count"))
 
 
-@_operation("aggregate")
+@operation("aggregate")
 def plus(a: Number, b: Number) -> Number:
-    return Number("plus", (a, b), a.value + b.value, _alike(a, b))
+    return Number("plus", (a, b), a.value + b.value, alike(a, b))
 
 
 def _each(op: str, groups: tuple[Group, ...], compute: Callable[..., Any], quantity: Quantity) -> Group:
@@ -228,29 +228,29 @@ def _each(op: str, groups: tuple[Group, ...], compute: Callable[..., Any], quant
     return Group(op, groups, values, quantity)
 
 
-@_operation("aggregate")
+@operation("aggregate")
 def each_total(*groups: Group) -> Group:
-    return _each("each_total", groups, lambda *row: sum(row), replace(_alike(*groups), kind="totals"))
+    return _each("each_total", groups, lambda *row: sum(row), replace(alike(*groups), kind="totals"))
 
 
-@_operation("aggregate")
+@operation("aggregate")
 def each_mean(*groups: Group) -> Group:
-    quantity = replace(_alike(*groups), kind="means", adds=False)
+    quantity = replace(alike(*groups), kind="means", adds=False)
     return _each("each_mean", groups, lambda *row: sum(row) / len(row), quantity)
 
 
-@_operation("change")
+@operation("change")
 def each_difference(a: Group, b: Group) -> Group:
-    return _each("each_difference", (a, b), lambda x, y: x - y, _gap(_alike(a, b)))
+    return _each("each_difference", (a, b), lambda x, y: x - y, _gap(alike(a, b)))
 
 
-@_operation("change")
+@operation("change")
 def each_growth(old: Group, new: Group) -> Group:
-    require(_alike(old, new).scales and min(old.value.values()) > 0)
+    require(alike(old, new).scales and min(old.value.values()) > 0)
     return _each("each_growth", (old, new), lambda x, y: (y - x) / x * 100, Quantity("growth", "%"))
 
 
-@_operation("ratio")
+@operation("ratio")
 def each_ratio(a: Group, b: Group) -> Group:
     over, under = a.quantity.unit, b.quantity.unit
     require(a.quantity.scales and b.quantity.scales and min(b.value.values()) > 0 and (over or not under))
@@ -258,90 +258,90 @@ def each_ratio(a: Group, b: Group) -> Group:
     return _each("each_ratio", (a, b), lambda x, y: x / y, Quantity("ratios", unit, scales=True))
 
 
-@_operation("change")
+@operation("change")
 def steps(group: Group) -> Group:
     """Each period's change from the one before it."""
     values = {new: group.value[new] - group.value[old] for old, new in pairwise(group.value)}
     return Group("steps", (group,), values, _gap(group.quantity))
 
 
-@_operation("change")
+@operation("change")
 def difference(a: Number, b: Number) -> Number:
     """How far `a` is above `b`."""
     require(a.value >= b.value)
-    return Number("difference", (a, b), a.value - b.value, _gap(_alike(a, b)))
+    return Number("difference", (a, b), a.value - b.value, _gap(alike(a, b)))
 
 
-@_operation("change")
+@operation("change")
 def change(old: Number, new: Number) -> Number:
-    return Number("change", (old, new), new.value - old.value, _gap(_alike(old, new)))
+    return Number("change", (old, new), new.value - old.value, _gap(alike(old, new)))
 
 
-@_operation("change")
+@operation("change")
 def growth(old: Number, new: Number) -> Number:
-    require(_alike(old, new).scales and old.value > 0 and new.value >= 0)
+    require(alike(old, new).scales and old.value > 0 and new.value >= 0)
     return Number("growth", (old, new), (new.value - old.value) / old.value * 100, Quantity("growth", "%"))
 
 
-@_operation("ratio")
+@operation("ratio")
 def ratio(a: Number, b: Number) -> Number:
-    require(_alike(a, b).scales and a.value >= 0 and b.value > 0)
+    require(alike(a, b).scales and a.value >= 0 and b.value > 0)
     return Number("ratio", (a, b), a.value / b.value, Quantity("ratio"))
 
 
-@_operation("ratio")
+@operation("ratio")
 def percent(a: Number, b: Number) -> Number:
     return Number("percent", (a, b), ratio(a, b).value * 100, Quantity("share", "%"))
 
 
-@_operation("inverse")
+@operation("inverse")
 def newcomer(group: Group, target: Number) -> Number:
     """The one further value that would bring the mean to `target`."""
     value = target.value * (len(group.value) + 1) - total(group).value
-    return Number("newcomer", (group, target), value, _alike(group, target))
+    return Number("newcomer", (group, target), value, alike(group, target))
 
 
-@_operation("inverse")
+@operation("inverse")
 def shortfall(a: Number, target: Number) -> Number:
     return Number("shortfall", (a, target), difference(target, a).value, _gap(a.quantity))
 
 
-@_operation("inverse")
+@operation("inverse")
 def baseline(a: Number, rise: int) -> Number:
     """The number that gives `a` after a rise, or if negative a fall, of so many per cent."""
     require(a.quantity.scales and a.value > 0)
     return Number("baseline", (a, rise), a.value * 100 / (100 + rise), a.quantity)
 
 
-@_operation("inverse")
+@operation("inverse")
 def whole(a: Number, share: int) -> Number:
     require(a.quantity.scales and a.value > 0)
     return Number("whole", (a, share), a.value * 100 / share, a.quantity)
 
 
-@_operation("inverse")
+@operation("inverse")
 def transfer(a: Number, b: Number) -> Number:
     """What must move from `a` to `b` to make them equal."""
     gap = difference(a, b)
     return Number("transfer", (a, b), gap.value / 2, gap.quantity)
 
 
-@_operation("conditional")
+@operation("conditional")
 def suppose(group: Group, label: str, rise: int) -> Group:
     require(group.quantity.scales and group.value[label] > 0)
     values = group.value | {label: group.value[label] * (100 + rise) / 100}
     return Group("suppose", (group, label, rise), values, group.quantity)
 
 
-@_operation("conditional")
+@operation("conditional")
 def exceeds(a: Number, b: Number) -> Text:
     require(a.value != b.value)
-    _alike(a, b)
+    alike(a, b)
     return Text("exceeds", (a, b), "Yes" if a.value > b.value else "No", Quantity("truth"))
 
 
-@_operation("conditional")
+@operation("conditional")
 def branch(a: Number, b: Number, then: Number, otherwise: Number) -> Number:
     require(then.value != otherwise.value)
     taken = then if exceeds(a, b).value == "Yes" else otherwise
-    return Number("branch", (a, b, then, otherwise), taken.value, _alike(then, otherwise))
+    return Number("branch", (a, b, then, otherwise), taken.value, alike(then, otherwise))

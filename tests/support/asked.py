@@ -1,0 +1,118 @@
+"""Figures and model-labelled questions for the tests of `interpret`."""
+
+from dataclasses import replace
+
+from tests.support.algebra import FIGURES, figure
+
+
+def drawn(chart, *, stacked=False):
+    """Gives the bars and their labels places in a picture."""
+
+    def placed(reading, row, column):
+        left = 100 * row + (0 if stacked else 20 * column)
+        return replace(reading, box=(left, 0, left + 20, 50), label_box=(100 * row, 60, 100 * row + 60, 70))
+
+    series = [
+        replace(s, readings=tuple(placed(r, row, column) for row, r in enumerate(s.readings)))
+        for column, s in enumerate(chart.series)
+    ]
+    return replace(chart, series=tuple(series))
+
+
+_GRID = figure("bar", "oak|elm|fir", {"north": "4 9 2", "coast": "7 9 5", "hill": "1 3 8"}, measure="Values")
+ASKED = FIGURES | {
+    "grid": drawn(_GRID),
+    "stack": drawn(_GRID, stacked=True),
+    "words": figure("bar", "moss|tide|cart|vine|drum|loaf", {"": "6 2 9 4 9 1"}, measure="Value"),
+    "units": figure(
+        "bar",
+        "soap|rope|glue|wax",
+        {"": "40 90 10 60"},
+        measure="Units sold",
+        title="Sales of different items",
+    ),
+    "poll": figure(
+        "bar",
+        "Apple|Mango|Pear|Plum",
+        {"": "12 18 5 15"},
+        measure="Number of students",
+        title="Favourite fruit",
+        category="Fruit",
+    ),
+    "nations": figure(
+        "bar",
+        "Chile|Kenya|Nepal|Spain|Togo",
+        {"": "42 17 28 63 10"},
+        units="%",
+        measure="Share of households",
+    ),
+    "world": figure("bar", "Chile|World|Nepal", {"": "42 77 28"}),
+    "trade": drawn(
+        figure(
+            "bar",
+            "2016|2017|2018|2019",
+            {"Ghana": "20 25 40 30", "Laos": "10 30 35 60"},
+            measure="Rice exports",
+            category="Year",
+        )
+    ),
+    "years": figure("bar", "2010|2011|2012|2013|2014", {"": "50 80 60 120 90"}, measure="Number of permits"),
+    "menu": figure("table", "muffin|bagel|fruit tart|scone", {"Price": "2.25 1.50 4 3"}, units="$"),
+    "deli": figure("table", "ham|brie", {"Price per kg": "12 20"}, units="$"),
+    "order": figure("table", "pen|pad", {"Price": "2 5", "Quantity": "10 3"}, units={"Price": "$"}),
+    "slices": figure("pie", "Red|Green|Blue|Yellow", {"": "15 40 25 20"}, units="%"),
+    "firms": figure(
+        "table",
+        "Acme|Brio|Cato",
+        {"Revenue": "200 500 80", "Profit": "50 75 24"},
+        units="$",
+        category="Company",
+    ),
+    "tests": figure(
+        "table",
+        "Ava|Ben|Cleo",
+        {"Math": "80 65 92", "Science": "70 85 88", "Art": "90 60 75"},
+        category="Student",
+    ),
+    "laps": figure(
+        "table", "Monday|Tuesday|Wednesday|Thursday", {"Number of laps": "8 12 6 14"}, category="Day"
+    ),
+    "sizes": figure("bar", "1|2|3|4", {"": "6 9 3 2"}, category="Siblings", measure="Number of children"),
+    "ages": figure("bar", "10|11|12", {"": "4 9 5"}, category="Age", measure="Number of children"),
+    "pets": figure("table", "0|1|2|3", {"Frequency": "4 9 5 2"}, category="Number of pets"),
+    "heights": figure("bar", "Ann|Bo|Cy", {"": "150 162 171"}, title="Heights of students", units="cm"),
+    "growth": figure(
+        "bar", "Peru|Chad|Fiji", {"": "3 5 2"}, measure="Revenue growth", title="Change in output"
+    ),
+    "shifts": figure("bar", "Peru|Chad", {"2020": "3 5", "2021": "4 9"}, title="Change in output"),
+    "mistitled": figure("table", "Lamp|Desk", {"Units": "3 5"}, title="Revenue by product"),
+    "school": figure(
+        "table", "Grade 1|Grade 2|Grade 3", {"Number of Students": "31 28 35"}, category="Grade"
+    ),
+    "stores": figure(
+        "heatmap",
+        "Tea|Milk|Soap",
+        {"Store A": "3 9 4", "Store B": "8 1 2"},
+        title="Sales",
+        category="Product",
+    ),
+    "tied": figure("bar", "Red|Blue|Green", {"": "5 5 2"}),
+    "race": figure("table", "Ann|Bo|Cy", {"Rank": "2 1 3", "Range": "40 55 31"}),
+    "thousands": figure("bar", "Oslo|Lima", {"": "12 30"}, measure="Visitors", title="Visitors (thousands)"),
+    "dealers": figure("bar", "Ace|Bell|Cole", {"": "14 9 21"}, title="Cars sold by dealer"),
+    "billions": figure(
+        "bar", "2020|2021", {"Cloud": "14 19", "Ads": "50 61"}, measure="Income in billion euros"
+    ),
+    "twins": figure("bar", "Left|Right|Unsure", {"Agree": "50 20 30", "Unsure": "10 15 40"}, units="%"),
+}
+
+
+def cases(text):
+    """Lines of `question [options] => answer` under a `# figure`. A dash means that it must be declined."""
+    for line in filter(None, text.splitlines()):
+        if line.startswith("# "):
+            name = line[2:]
+            continue
+        asked, answer = line.split(" => ")
+        question, _, options = asked.removesuffix("]").partition(" [")
+        yield name, question, options.split("|") if options else [], None if answer == "-" else answer

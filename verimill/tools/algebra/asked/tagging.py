@@ -1,0 +1,302 @@
+"""Accounts for every word of a user's question: as the figure's printed text, or as known vocabulary."""
+
+import re
+from dataclasses import dataclass
+
+from verimill.tools.algebra import english, lexicon
+from verimill.tools.algebra.asked import vocabulary as known
+from verimill.tools.algebra.asked.vocabulary import OPERATORS, PHRASES, stem, stems, unbracketed, words
+from verimill.tools.algebra.grid import Axis, View
+from verimill.tools.algebra.terms import require
+
+
+@dataclass(frozen=True)
+class Token:
+    """Tags are single characters, so that a grammar can be a regular expression.
+
+    Printed text: `r` a row, `s` a series, `q` the measure, `u` a unit, `n` what the rows are, `m` what the
+    series are, `x` what either may be, `i` another word of the title. `#` is a number, `I` opens a question
+    for yes or no, `Y` one for a cost, and `?` is anything else. The rest are in `vocabulary`.
+    """
+
+    tag: str
+    text: str
+
+
+Tokens = list[Token]
+
+PURCHASE = "¤"
+_AUXILIARIES = lexicon.wordset("is are was were does did do")
+_COUNTS = re.compile(r"(?:number|count|quantity|frequency)\b", re.IGNORECASE)
+_NUMBER = r"-?[0-9]{1,15}(?:,[0-9]{3})*(?:\.[0-9]{1,6})?"
+_AMOUNT = rf"[{lexicon.CURRENCIES}]?{_NUMBER}%?"
+_REWORDED = (
+    # These ask for a label.
+    (
+        r"^what (?=has |had |have |(?:is|was) the (?:\w+ )?(?:cheapest|(?:most|least) \w+(?<!s)(?<!value)\b))",
+        "which ",
+    ),
+    (r"\b(?:cheapest|least expensive)\b", "lowest price"),
+    (r"\bmost expensive\b", "highest price"),
+    (r"\bcheaper\b", "lower price"),
+    (r"\bmore expensive\b", "higher price"),
+    (rf"(?<!\S)({_AMOUNT}) or (?:more|higher|greater|above)\b", r"at least \1"),
+    (rf"(?<!\S)({_AMOUNT}) or (?:less|fewer|lower|below)\b", r"at most \1"),
+    (rf"\bover (?={_AMOUNT}(?!\w))(?!(?:19|20)\d\d\b)", "above "),
+    (rf"\bunder (?={_AMOUNT}(?!\w))", "below "),
+)
+_OPTIONAL = lexicon.wordset("average mean total daily weekly monthly quarterly yearly annual")
+"""Words of a printed measure that a question may leave out."""
+_PERCENT = ("percent", "percentage", "share")
+_QUANTITIES = lexicon.wordset(
+    "score mark price cost temperature salary population revenue profit income rainfall sale accuracy"
+)
+_UNGUESSABLE = lexicon.wordset("month year quarter day week season colour color")
+
+
+def numeric(axis: Axis) -> bool:
+    """Whether the labels are themselves amounts, as in a frequency table."""
+    return not axis.times and any(re.match(r"\W*\d", label) for label in axis.labels)
+
+
+def tags(tokens: Tokens) -> str:
+    return "".join(token.tag for token in tokens)
+
+
+def texts(tokens: Tokens, tag: str) -> list[str]:
+    return list(dict.fromkeys(token.text for token in tokens if token.tag == tag))
+
+
+def readings(question: str, subject: str, view: View) -> list[Tokens]:
+    """The ways to tag `question`. There are two where a word such as "average" is printed too."""
+    for pattern, replacement in _REWORDED:
+        question = re.sub(pattern, replacement, question, flags=re.IGNORECASE)
+    raw = words(question)
+    require(raw)
+    titles = [_Title.of(text, view) for text in (view.figure.title, subject or _implied(raw, view))]
+    _check_counting(raw, view, titles)
+    tokens = printed(raw, view)
+    if tokens[0].tag == "?" and raw[0].casefold() in (*_AUXILIARIES, PURCHASE):
+        tokens[0] = Token("Y" if raw[0] == PURCHASE else "I", raw[0])
+    measures = [unbracketed(view.figure.measure), *(title.quantity for title in titles)]
+    variants = [tuple(_measure(tokens, measures, view, absorb)) for absorb in (True, False)]
+    return [_vocabulary(variant, view, titles) for variant in dict.fromkeys(variants)]
+
+
+def _implied(raw: list[str], view: View) -> str:
+    """Where the figure does not say what its numbers are, the one well-known quantity that the question names."""
+    figure = view.figure
+    silent = not figure.title and figure.measure.casefold() in ("", "value", "values")
+    if not silent or any(line.quantity.unit for line in view.lines):
+        return ""
+    unknown = {stem(token.text) for token in printed(raw, view) if token.tag == "?"}
+    named = unknown & _QUANTITIES
+    return named.pop() if len(named) == 1 and (view.across.alike or view.across.labels == ("",)) else ""
+
+
+def printed(raw: list[str], view: View) -> Tokens:
+    """Tags the names of rows, series, units and axes; the longest match wins."""
+    names = _names(view)
+    stemmed = [stem(word) for word in raw]
+    longest = max(map(len, names))
+    tokens, start = [], 0
+    while start < len(raw):
+        sizes = range(min(longest, len(raw) - start), 0, -1)
+        size = next((n for n in sizes if tuple(stemmed[start : start + n]) in names), 0)
+        found = names[tuple(stemmed[start : start + size])] if size else set()
+        word = raw[start]
+        if size == 1:
+            found = _unless_ordinary(word, found, first=start == 0)
+        specific = {token for token in found if token.tag in "rs"} or found
+        require(len(specific) < 2 or tags([*specific]) in ("nn", "mm"))
+        tokens.append(min(specific, key=str, default=Token("?", word)))
+        start += size if found and size else 1
+    return tokens
+
+
+def _unless_ordinary(word: str, found: set[Token], first: bool) -> set[Token]:
+    """The label "A" is not the article; a column "Range" might be the operation, which settles nothing."""
+    tag = PHRASES.get((word.casefold(),))
+    if tag is None and len(word) > 1:
+        return found
+    require(word.casefold() not in OPERATORS)
+    exact = {token for token in found if token.tag not in "rs" or token.text == word}
+    require(not exact or tag != "" or not (first or word.islower()))
+    return exact
+
+
+def _names(view: View) -> dict[tuple[str, ...], set[Token]]:
+    figure = view.figure
+    pairs = [(total, Token("!", total)) for total in view.totals if len(words(total)) > 1]
+    for tag, noun_tag, axis in (("r", "n", view.members), ("s", "m", view.across)):
+        for label in axis.labels:
+            spellings = lexicon.spellings(label) if axis.times else {label}
+            if lexicon.bracketed_unit(label) or tag == "s":
+                spellings.add(unbracketed(label))
+            if tag == "s":
+                spellings.add(re.sub(r"(?i)^number of ", "", label))
+                if unbracketed(label).casefold() == "price" and len(axis.labels) == 1:
+                    spellings.add("cost")
+            pairs += [(spelling, Token(tag, label)) for spelling in spellings]
+        pairs += [
+            (noun, Token(noun_tag, stem(noun))) for noun in _nouns(axis, figure.category * (tag == "r"))
+        ]
+    if len(figure.series) == 1:
+        pairs += [(noun, Token("n", noun)) for noun in ("category", "label") if figure.kind in ("bar", "pie")]
+    elif figure.kind == "bar":
+        pairs += [("group of bars", Token("n", "group"))]
+        pairs += [
+            (noun, Token("m", "series")) for noun in ("series", "data series", "legend entry", "legend label")
+        ]
+    for unit in {line.quantity.unit for line in view.lines}:
+        aliases = _PERCENT if unit == "%" else english.PHRASES.get(f"unit.{unit}", ())
+        pairs += [(alias, Token("u", unit)) for alias in (unit, *aliases)]
+    names: dict[tuple[str, ...], set[Token]] = {}
+    for text, token in pairs:
+        if name := stems(text):
+            names.setdefault(name, set()).add(token)
+    return names
+
+
+def _nouns(axis: Axis, header: str) -> set[str]:
+    colours = all(label.casefold() in known.COLOURS for label in axis.labels)
+    return {header, axis.noun, lexicon.numbered_stem(axis.labels), "colour" * colours} - {""}
+
+
+@dataclass(frozen=True)
+class _Title:
+    """A printed title, or the subject of an opening sentence. The parts are empty unless it is simple."""
+
+    text: str
+    quantity: str = ""
+    members: str = ""
+    """What the quantity is broken down by."""
+    rest: str = ""
+
+    @classmethod
+    def of(cls, text: str, view: View) -> "_Title":
+        title = re.sub(rf"\bper (?={view.members.noun or '$'}\b)", "by ", unbracketed(text).casefold())
+        if not (known.QUALIFIERS | {"and", "or", "&", "/"}).isdisjoint(words(title)):
+            return cls(text)
+        # Over labels that are ages, "Ages of children" does not name the numbers.
+        if numeric(view.members) and not title.startswith("number of "):
+            return cls(text)
+        shares = all(line.quantity.unit == "%" for line in view.lines)
+        title = re.sub(rf"^(?:{'|'.join(('number', *_PERCENT * shares))}) of ", "", title)
+        head, *rest = re.split(
+            r" (?=(?:by|in|for|of|at|on|to|across|during|over|each|he|she|they) )|[,:]| - ", title
+        )
+        members = re.search(r"\b(?:by|each|different|various) (\w+)(?: (?:in|for|of|at|on)\b|$)", title)
+        return cls(text, head, members[1] if members else "", " ".join(rest))
+
+
+def _measure(tokens: Tokens, measures: list[str], view: View, absorb: bool) -> Tokens:
+    """Tags the words of each printed measure, if every one of them that matters is there."""
+    shares = _PERCENT if any(line.quantity.unit == "%" for line in view.lines) else ()
+    for text in measures:
+        wanted = {stem(w) for w in words(text) if PHRASES.get((w.casefold(),)) not in ("", "v")} - {*shares}
+        operators = wanted & OPERATORS
+        present = {word for token in tokens if token.tag in "?sq" for word in stems(token.text)}
+        # "Sold" is enough for "Units sold".
+        needed = {"sold"} if wanted == {"unit", "sold"} else wanted - _OPTIONAL
+        if not needed - operators or not needed <= present:
+            continue
+        tagged = []
+        for token, following in zip(tokens, [*tokens[1:], Token("", "")], strict=True):
+            word = stem(token.text)
+            if token.tag == "?" and word in wanted:
+                # In "the total of the total sales", only the second is printed text.
+                is_printed = word not in operators or (absorb and stem(following.text) in wanted - {word})
+                token = Token("q", token.text) if is_printed else token
+            tagged.append(token)
+        tokens = tagged
+    return tokens
+
+
+def _vocabulary(tokens: tuple[Token, ...], view: View, titles: list[_Title]) -> Tokens:
+    tagged: Tokens = []
+    start, longest = 0, max(map(len, PHRASES))
+    while start < len(tokens):
+        token = tokens[start]
+        ahead = tuple(t.text.casefold() if t.tag == "?" else "" for t in tokens[start : start + longest])
+        phrase = next((ahead[:n] for n in range(longest, 0, -1) if ahead[:n] in PHRASES), None)
+        if ahead[:2] == ("number", "of") and _counts_members(tokens[start + 2 :]):
+            tagged.append(Token("K", "number of"))
+            start += 2
+        elif ahead[:2] == ("in", "all") and start + 2 < len(tokens):
+            start += 1
+        elif phrase and not (token.text == "A" and start):
+            tagged += [Token(tag, " ".join(phrase)) for tag in PHRASES[phrase]]
+            start += len(phrase)
+        else:
+            beside = (tags(tagged), tags([*tokens[start + 1 : start + 2]]))
+            tagged.append(_other(token.text, *beside, view, titles) if token.tag == "?" else token)
+            # "What is the highest revenue company?" asks for a label.
+            if re.fullmatch(r"W[23]?[_^][qs]+[nmx]", tags(tagged)) and tokens[start - 1].tag in "qs":
+                tagged[0] = Token("H", "which")
+            start += 1
+    return tagged
+
+
+def _counts_members(following: tuple[Token, ...]) -> bool:
+    return any(
+        token.tag in "nm" or (token.tag == "?" and PHRASES.get((token.text.casefold(),)) in ("b", "v"))
+        for token in following[:1]
+    )
+
+
+def _other(word: str, before: str, after: str, view: View, titles: list[_Title]) -> Token:
+    """A word that is neither a printed name nor vocabulary, given the tags on either side of it."""
+    root = stem(word)
+    inert = word.isalnum() and root not in known.NUMBER_WORDS and any(root in stems(t.rest) for t in titles)
+    if re.fullmatch(_NUMBER, word) and (not inert or before.rstrip("u").endswith("T")):
+        return Token("#", word.replace(",", ""))
+    if word.casefold() in known.CARDINALS:
+        return Token("#", str(known.CARDINALS[word.casefold()]))
+    if root in ("percent", "percentage"):
+        return Token("c", root)
+    if root in known.CHOOSING and _is_poll(view, titles):
+        return Token("q", root)
+    if any(root == stem(title.members) for title in titles):
+        return Token("x", root)
+    introduced = before.endswith(tuple("HKF*PE")) or before == "W"
+    guessable = root in lexicon.MEMBER_NOUNS - _UNGUESSABLE
+    if root in known.PLAIN_NOUNS:
+        guessable, introduced = True, introduced or after in ("r", "s") or before.endswith(("r", "s"))
+    return Token("x" if guessable and introduced else "i" if inert else "?", root)
+
+
+def _is_poll(view: View, titles: list[_Title]) -> bool:
+    """Whether the numbers are of those who chose each label."""
+    said = stems(" ".join([view.figure.category, view.figure.measure, *(title.text for title in titles)]))
+    return not known.CHOOSING.isdisjoint(said) and (known.QUALIFIERS | {"least"}).isdisjoint(said)
+
+
+def _check_counting(raw: list[str], view: View, titles: list[_Title]) -> None:
+    """A "number of students" is the figure's quantity only if the figure counts students."""
+    figure = view.figure
+    headers = [figure.measure, *view.across.labels]
+    counts = [title.text for title in titles if title.text.casefold().startswith("number of ")]
+    countable = {
+        stem(match[1] or match[2])
+        for text in (*headers, *counts, *(title.quantity for title in titles))
+        if (match := re.match(r"(?i)(?:total )?(?:number of (\w+)|(\w+s)(?: \w+ed| sold| \(.*)?$)", text))
+    }
+    countable |= {stem(line.quantity.unit) for line in view.lines}
+    if any(map(_COUNTS.match, [*headers, *counts])):
+        labels = (*view.members.labels, *view.across.labels)
+        countable |= {stems(label)[0] for label in labels if stems(label)}
+    members = {"bar", "slice", "sector", "value", "cell", *(stem(title.members) for title in titles)}
+    members |= {stems(n)[0] for n in _nouns(view.members, figure.category) | _nouns(view.across, "")}
+    guessed = lexicon.MEMBER_NOUNS | known.PLAIN_NOUNS | {stem("series"), "data", "legend"}
+    asking = r"\b(number of|amount of|how many(?: more| fewer)?) (?:of )?(?:the )?(?:different )?(\S+)"
+    for asks, noun in re.findall(asking, " ".join(raw).casefold()):
+        if any(f"{asks} {noun}" in header.casefold() for header in headers):
+            continue
+        if stem(noun) in countable:
+            require(stem(noun) not in members and not all(line.quantity.unit == "%" for line in view.lines))
+        else:
+            require(
+                (asks == "how many" and stem(noun) in members | guessed)
+                or (asks == "number of" and _counts_members((*printed([noun], view),)))
+            )
