@@ -104,6 +104,83 @@ ASKED = FIGURES | {
         "bar", "2020|2021", {"Cloud": "14 19", "Ads": "50 61"}, measure="Income in billion euros"
     ),
     "twins": figure("bar", "Left|Right|Unsure", {"Agree": "50 20 30", "Unsure": "10 15 40"}, units="%"),
+    "acc": figure(
+        "bar",
+        "finch|lathe|onion|pearl|sword",
+        {"": "7 3 8 5 2"},
+        measure="Accuracy",
+        title="Accuracy of different algorithms",
+    ),
+    "pref": figure(
+        "bar",
+        "bell|kite|raft|sled",
+        {"": "30 80 50 20"},
+        measure="Percent of People",
+        title="Most preferred objects",
+        units="%",
+    ),
+    "dv": drawn(
+        figure(
+            "bar",
+            "crab|lamp|mist",
+            {"dune": "3 8 6", "fern": "5 2 9"},
+            measure="Units sold",
+            title="Sales statistics for items in different stores",
+        )
+    ),
+    "books": figure(
+        "table",
+        "Hana|Ivan|Jude|Kira|Leo",
+        {"Number of books": "4 9 6 9 2"},
+        category="Name",
+        title="Books read",
+    ),
+    "rain": figure(
+        "bar",
+        "January|February|March|April|May",
+        {"": "60 45 80 95 20"},
+        measure="Rainfall (mm)",
+        title="Monthly rainfall",
+        category="Month",
+        units="mm",
+    ),
+    "unemp": figure(
+        "bar", "2017|2018|2019|2020", {"": "5.5 4.8 4.4 8.1"}, measure="Unemployment rate", units="%"
+    ),
+    "medal": figure(
+        "table",
+        "Norway|Japan|Italy|Canada",
+        {"Gold": "16 3 2 4", "Silver": "8 6 7 8", "Bronze": "13 9 8 14"},
+        category="Country",
+        title="Medals won",
+    ),
+    "spend": figure(
+        "pie", "Housing|Food|Transport|Leisure", {"": "45 25 20 10"}, units="%", title="Monthly expenses"
+    ),
+    "toys": figure("table", "yo-yo|toy boat|puzzle|kite", {"": "1.75 6.20 4.50 3"}, units="$"),
+    "temp": figure(
+        "heatmap",
+        "City 1|City 2|City 3",
+        {"Morning": "12 18 9", "Noon": "21 27 15", "Evening": "16 22 12"},
+        title="Temperature by time of day",
+    ),
+    "club": drawn(
+        figure(
+            "bar",
+            "Chess|Drama|Robotics|Choir",
+            {"Boys": "14 6 18 4", "Girls": "10 16 12 20"},
+            measure="Number of members",
+            category="Club",
+        )
+    ),
+    "zoo": figure("table", "Lions|Zebras|Otters", {"Number": "4 11 7"}, category="Animal"),
+    "dept": figure(
+        "table",
+        "HR|IT|Legal|Design",
+        {"Employees": "10 40 5 25", "Budget": "200 1200 250 500"},
+        category="Department",
+        units={"Budget": "$"},
+    ),
 }
 
 

@@ -118,6 +118,7 @@ PHRASES: dict[str, tuple[str, ...]] = {
     # Members.
     "members.all": ("所有{members}", "全部{members}"),
     "members.named": ("上述{n}个{members}",),
+    "members.original": ("上述{n}个{members}",),
     "members.later": ("第一个{member}之后各{members}",),
     "members.selected": ("所选{members}",),
     "members.remaining": ("保留下来的{members}",),

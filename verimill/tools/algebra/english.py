@@ -41,9 +41,8 @@ PHRASES: dict[str, tuple[str, ...]] = {
     "opening.measured": ("The {figure} shows {measure}.", "Look at the {figure} of {measure}."),
     "totals": ("Leave out {names} throughout.", "Ignore the entries for {names}.", "Do not count {names}."),
     "scope": (
-        "Consider these {members}: {names}.",
-        "This question concerns only {names}.",
-        "Take just {names}.",
+        "Consider only {names}.",
+        "Look only at {names}.",
     ),
     "signed": ("Count a decrease as negative.", "A fall counts as a negative change."),
     "as percentage": ("as a percentage",),
@@ -84,7 +83,7 @@ PHRASES: dict[str, tuple[str, ...]] = {
     "each_mean.many": ("averages",),
     "each_difference": (
         "For {each}, subtract the {b} from the {a}, keeping the sign of the difference.",
-        "For {each}, work out the signed difference: the {a} minus the {b}.",
+        "For {each}, work out the {a} minus the {b}, keeping the sign of the difference.",
     ),
     "each_difference.one": ("difference",),
     "each_difference.many": ("differences",),
@@ -121,7 +120,8 @@ PHRASES: dict[str, tuple[str, ...]] = {
     ),
     # Members.
     "members.all": ("all the {members}", "all the {members} shown"),
-    "members.named": ("the {n} named {members}",),
+    "members.named": ("these {n} {members}",),
+    "members.original": ("all {n} {members}",),
     "members.later": ("the {members} after the first",),
     "members.selected": ("the selected {members}",),
     "members.remaining": ("the {members} you kept",),
@@ -315,6 +315,7 @@ PLAIN: dict[str, tuple[str, ...]] = {
     "work.where": ("Keeping each {one} that is {beyond} {bound} leaves {entries}.",),
     "work.only": ("So only {label} fits.",),
     "work.extreme": ("The {place} {one}{among} is {a}.",),
+    "work.mode": ("The {one} that occurs most often is {a}.",),
     "work.times": ("The cost is {sum}.",),
     "work.fall": ("The percentage decrease is {sum}.",),
     "work.holds": ("Comparing them, {a} is {beyond} {b}.",),

@@ -59,6 +59,14 @@ MASS_NOUNS = wordset(
     production spending expenditure consumption turnover humidity"""
 )
 PLURAL_NOUNS = wordset("sales earnings expenses exports imports savings emissions")
+MODIFIERS = wordset(
+    "unit defect error growth interest success profit test exam ticket sale selling shipping delivery heart"
+)
+COUNTED = wordset(
+    """hours days units items employees workers visitors students members customers orders tickets votes points
+    goals wins losses games pages books calories downloads"""
+)
+DONE = wordset("sold ordered shipped returned produced made worked played scored won read")
 _MEASURES = (
     COUNT_NOUNS
     | MASS_NOUNS

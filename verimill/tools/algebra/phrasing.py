@@ -17,7 +17,9 @@ LANGUAGES = {"en": english.PHRASES | english.PLAIN, "zh": chinese.PHRASES}
 
 # Labels that cannot be mistaken for part of the sentence around them.
 _BARE = re.compile(r"(?:[A-Z][A-Za-z]*\d*|(?:19|20)\d\d)(?: (?:[A-Z][A-Za-z]*|\d+)){0,2}")
-_CONFUSING = lexicon.wordset("all both none no yes other others it us you each any the and or not i")
+_CONFUSING = lexicon.wordset(
+    "all both none no yes other others it us you each any the and or not i high low top best"
+)
 
 # One question keeps to one word for these, or a reader would look for a distinction.
 _CONSISTENT = (("highest.amount", "lowest.amount"), ("above", "below"), ("members.all",))
@@ -112,14 +114,15 @@ class Speaker:
             measure = measure or "share" * (figure.kind == "pie")
         else:
             measure = measure or re.sub(r" (?:by|in each|for each) .*", "", figure.title)
-        if not alike and (known := _common_noun(name or measure)):
+        if not alike and (known := _common_noun(name or measure) or _header_noun(name, line)):
             return known
         known = _common_noun(measure) if alike else None
         if not known or not known["many"]:
             known = {"one": self._generic, "many": f"{self._generic}s"}
         if not name:
             return known
-        modifier = name if self.view.across.times else self.quoted(name)
+        reads_well = self.view.across.times or (name in self._bare and known["one"] != self._generic)
+        modifier = name if reads_well else self.quoted(name)
         return {form: noun and f"{modifier} {noun}" for form, noun in known.items()}
 
     def _axis_noun(self, axis: Axis, rows: bool) -> tuple[str, str]:
@@ -157,6 +160,19 @@ def _is_bare(label: str) -> bool:
 def _without_unit(name: str, line: Line) -> str:
     unit = re.escape(line.quantity.unit)
     return re.sub(rf"(?<=\S)\s*[(\[（]\s*(?:in )?{unit}\s*[)\]）]$", "", name)
+
+
+def _header_noun(name: str, line: Line) -> Fields | None:
+    """A column's header as a noun: "defect rate", "number of hours", "number sold"."""
+    if not re.fullmatch(r"[A-Za-z][a-z]+(?: [A-Za-z][a-z]+)?", name):
+        return None
+    words = name.casefold().split()
+    if words[-1] in lexicon.COUNT_NOUNS | {"rate", "margin"} and words[0] in lexicon.MODIFIERS:
+        return {"one": " ".join(words), "many": lexicon.plural(" ".join(words))}
+    *things, done = words if words[-1] in lexicon.DONE else [*words, ""]
+    if line.quantity.unit or not lexicon.COUNTED.issuperset(things) or len(things) > 1:
+        return None
+    return {"one": " ".join(["number", *(f"of {thing}" for thing in things), done]).strip(), "many": None}
 
 
 def _common_noun(name: str) -> Fields | None:

@@ -1,6 +1,7 @@
 """Operations that only users' questions need. Unlike the composer's, they take ties and boundaries as they come."""
 
 import operator
+import statistics
 from fractions import Fraction
 
 from verimill.tools.algebra.grid import Quantity
@@ -43,6 +44,13 @@ def extreme(group: Group, highest: bool) -> Number:
 @operation("aggregate")
 def midpoint(a: Number, b: Number) -> Number:
     return Number("midpoint", (a, b), (a.value + b.value) / 2, alike(a, b))
+
+
+@operation("aggregate")
+def mode(group: Group) -> Number:
+    modes = statistics.multimode(group.value.values())
+    require(len(modes) == 1)
+    return Number("mode", (group,), modes[0], group.quantity)
 
 
 @operation("ratio")

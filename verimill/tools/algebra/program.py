@@ -44,6 +44,7 @@ _STEPS = {
     "only": ("label", "list({0})[0]"),
     "extreme": ("extreme", "{end}({0}.values())"),
     "midpoint": ("mean", "({0} + {1}) / 2"),
+    "mode": ("mode", "max({0}.values(), key=lambda v: list({0}.values()).count(v))"),
     "times": ("cost", "{0} * {1}"),
     "fall": ("fall", "({0} - {1}) * 100 / {0}"),
     "holds": ("verdict", "{3} if {0} {test} {1} else {4}"),

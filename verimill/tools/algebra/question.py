@@ -98,7 +98,7 @@ class _Question:
         title, measure = usable(figure.title), usable(figure.measure)
         if title or (measure and self.speaker.rng.random() < 0.6):
             return self.say("opening.titled" if title else "opening.measured", title=title, measure=measure)
-        return self.say("opening")
+        return self.say("opening") if self.whole or not self.labels else ""
 
     def form(self, rounding: int | None) -> str:
         """How to give the answer."""
@@ -148,9 +148,11 @@ class _Question:
         if group.op == "steps":
             return self.say("members.later")
         if group.op not in NARROWING:
-            return self.say(
-                "members.all" if self.whole else "members.named", n=self.speaker.small(len(self.labels))
+            # Once some are selected, "these" would point at them.
+            named = (
+                "members.original" if self.selected or (self.narrowings() and not short) else "members.named"
             )
+            return self.say("members.all" if self.whole else named, n=self.speaker.small(len(self.labels)))
 
         source = group.args[0]
         everyone = self.is_everyone(source)
@@ -236,21 +238,27 @@ class _Question:
     def operands(self, *numbers: Term) -> list[str]:
         """Phrases short enough to share one sentence."""
         phrases = [self.phrase(number) for number in numbers]
-        limit = int(self.say("longest operand")) // (1 + (len(numbers) > 2) / 2)
+        limit = int(self.say("longest operand"))
         long = [
             number.op not in ("cell", "at", "constant")
             and number not in self.known
             and (len(phrase) > limit or number.op in ("change", "growth") or number.args[0].op in NARROWING)
             for number, phrase in zip(numbers, phrases, strict=True)
         ]
-        if long == [True, True] and not self.steps and self.speaker.rng.random() < 0.6:
+        if long == [True, True] and self.are_only_results(numbers):
             self.steps.append(self.say("find both", a=phrases[0], b=phrases[1]))
             return [self.say("first result"), self.say("second result")]
-        alone = sum(long) == 1 and len(numbers) < 3 and not any(n in self.known for n in numbers)
+        alone = sum(long) == 1 and not any(n in self.known for n in numbers)
         return [
             self.named(number, phrase, last=alone) if is_long else phrase
             for number, phrase, is_long in zip(numbers, phrases, long, strict=True)
         ]
+
+    def are_only_results(self, numbers: tuple[Term, ...]) -> bool:
+        """Whether "the first result" and "the second result" could mean nothing but `numbers`."""
+        nested = any(n.op in ("change", "growth") and n.args[0].op != "cell" for n in numbers)
+        derived = any(part.op.startswith("each_") or part.op in ("steps", "which") for part in self.parts)
+        return not nested and not derived and not any(isinstance(term, Number) for term in self.known)
 
     def final(self) -> str:
         root, speaker = self.root, self.speaker
@@ -271,7 +279,10 @@ class _Question:
         if root.op in (*_OVER_GROUP, "lookup", "change", "growth"):
             question = self.say("ask", a=self.phrase(root))
         else:
-            phrases = self.operands(*(arg for arg in root.args if isinstance(arg, Term)))
+            numbers = [arg for arg in root.args if isinstance(arg, Term)]
+            # A branch's outcomes have a clause each, so they need not be short.
+            outcomes = [self.phrase(outcome) for outcome in numbers[2:]]
+            phrases = self.operands(*numbers[:2]) + outcomes
             fields = dict(zip("abcd", phrases, strict=False))
             key = f"ask.{root.op}"
             if all(part.op != "each_difference" for part in self.parts):

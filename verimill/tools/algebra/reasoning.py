@@ -129,7 +129,7 @@ def _number_fields(term: Term, speaker: Speaker) -> Fields:
             return {"a": shown(a), "b": shown(b), "beyond": speaker.say(f"sign.{sign}")}
         case "lookup":
             return {"label": speaker.label(term.args[1].value), "a": shown(term.value)}
-        case "count":
+        case "count" | "mode":
             return {"a": shown(term.value)}
         case "median":
             values.sort()

@@ -11,7 +11,13 @@ from verimill.tools.algebra.asked.selection import NAMES, Selector, T, agreed
 from verimill.tools.algebra.asked.tagging import Token, Tokens, tags, texts
 from verimill.tools.algebra.terms import Group, Number, Text, Unsound, require
 
-_AGGREGATES: dict[str, Callable[[Group], Number]] = {"+": t.total, "A": t.mean, "D": t.median, "G": t.spread}
+_AGGREGATES: dict[str, Callable[[Group], Number]] = {
+    "+": t.total,
+    "A": t.mean,
+    "D": t.median,
+    "G": t.spread,
+    "M": plain.mode,
+}
 SUMMABLE = re.compile(r"(?i)\b(?:price|score|mark)s?\b")
 
 
@@ -42,7 +48,7 @@ class Amounts(Selector):
             (r"([+A])(#)([_^])(@)", self.leading),
             (r"(@)([23]?[_^])(.*)", self.ranked),
             (r"(@)(\+)(.*)\+", self.aggregate),
-            (r"(@)([+ADG])(.*)", self.aggregate),
+            (r"(@)([+ADGM])(.*)", self.aggregate),
         ]
         return by_rule(tokens, rules)
 
@@ -154,6 +160,8 @@ class Amounts(Selector):
         lists = any(len(texts(other, tag)) > 1 for tag in missing)
         require((not lists or (not alike and "+" in theirs)) and ("T" in mine or "T" not in theirs))
         if not re.fullmatch(NAMES, mine):
+            # Beside another number, "the largest slice" is one too.
+            own = [*own, Token("v", "value")] if mine.endswith("b") else own
             if alike and not re.fullmatch(NAMES, theirs):
                 with suppress(Unsound):
                     return self.number(own + shared)

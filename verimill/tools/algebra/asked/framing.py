@@ -110,7 +110,7 @@ def _without_openings(text: str, view: View) -> tuple[str, str]:
 def _subject(introduction: re.Match[str], rest: str, view: View) -> str:
     subject = _COUNTED.sub(lambda count: _agreed(count, view), introduction["subject"])
     said = f"{introduction['who'] or ''}{subject}"
-    require((QUALIFIERS | NUMBER_WORDS - {"quarter", "halve"}).isdisjoint(stems(said)))
+    require((QUALIFIERS | NUMBER_WORDS - {"quarter", "halve", "time"}).isdisjoint(stems(said)))
     require({"is", "are", "has", "have", "was", "were"}.isdisjoint(said.casefold().split()))
     require(set(re.findall(r"\d+", said)) <= set(words(view.figure.title)))
     require(not re.search(r"\bin (?!each |different |various |an? |the |several )[a-z]+$", subject))
@@ -128,5 +128,5 @@ def _agreed(count: re.Match[str], view: View) -> str:
     tag = tagging.printed([count[2]], view)[0].tag
     axes = {"n": [view.members], "m": [view.across]}.get(tag, [view.members, view.across])
     number = CARDINALS.get(count[1].lower()) or int(count[1] if count[1].isdecimal() else 0)
-    require(number > 1 and any(len(axis.labels) == number for axis in axes))
+    require(count[2] != "times" and number > 1 and any(len(axis.labels) == number for axis in axes))
     return f"different {count[2]}"

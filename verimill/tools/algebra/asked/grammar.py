@@ -26,16 +26,17 @@ class Parser(Amounts):
     def question(self, tokens: Tokens) -> Term:
         rules: list[tuple[str, Callable[..., Term]]] = [
             (r"Y((?:#?r&?)+)", self.purchase),
-            (r"I([^<>≥≤=]+)([<>≥≤=])(@)T(.+)", self.compare),
+            (r"I([^<>≥≤=]*)([<>≥≤=])(@)T(.+)", self.compare),
             (r"I(@)([23]?[_^])(@)", self.is_ranked),
             (r"I(.*?[^T])(u?#u?)", lambda a, b: self.compare(a, [Token("=", "")], [], b)),
             (r"W?K(?:b[PE][nx]|m[PE]n)", partial(self.count_each, "m")),
             (r"W?Kn[PE]m", partial(self.count_each, "n")),
-            (r"W?K([nx])([qv]*s[qv]*)([<>])[qv]*T([qv]*s[qv]*)", self.count_ahead),
+            (r"W?K([nx])([qv]*s[qv]*[<>][qv]*|[<>]sq*)T([qv]*s[qv]*)", self.count_ahead),
             (r"W?\+?K([nmxbv])(.*?)\+?", self.count),
             (r"(H|W(?=[nmxb]))(F?)([nmxb]?)([^_^<>23+A]*)([23]?[_^]|[<>](?!@T))([+A]?)(.*)", self.which),
             (r"H([nmxb])(.*T.*|@v#)", lambda noun, rest: plain.only(self.members(rest, noun))),
             (r"K(q+r+)O(r)", lambda a, b: self.number([Token("+", "total"), *a, Token("&", "or"), *b])),
+            (r"K(q@\*[nmx]q*)", lambda names: self.number([Token("+", "total"), *names])),
             (r"K(q+x?r+&rq*)", lambda names: self.number([Token("+", "total"), *without(names, "x")])),
             (r"[KC]([<>])(.+)T(.+)", self.excess),
             (r"C(.+)(>)T(.+)", lambda a, side, b: self.excess(side, a, b)),
@@ -70,11 +71,12 @@ class Parser(Amounts):
         named = view.members.times or lexicon.numbered_stem(view.members.labels)
         return not named and any(BARE_HEADER.fullmatch(x) or "stock" in x.casefold() for x in headers)
 
-    def count_ahead(self, noun: Tokens, a: Tokens, side: Tokens, b: Tokens) -> Number:
+    def count_ahead(self, noun: Tokens, a: Tokens, b: Tokens) -> Number:
         """As in "in how many years is Laos greater than Ghana"."""
+        sign, a = ">" if ">" in tags(a) else "<", without(a, "<>")
         require(texts(a, "s") != texts(b, "s"))
         gaps = t.each_difference(self.members(a, noun), self.members(b, noun))
-        return t.count(plain.where(gaps, t.constant(Fraction(0), gaps.quantity), side[0].tag))
+        return t.count(plain.where(gaps, t.constant(Fraction(0), gaps.quantity), sign))
 
     def count_each(self, axis: str) -> Number:
         """How many members every line along `axis` has."""
@@ -92,6 +94,10 @@ class Parser(Amounts):
 
     def which(self, *parts: Tokens) -> Text:
         asks, following, noun, before, place, each, after = parts
+        if not each and re.fullmatch(rf"[qv]+\+{NAMES}", tags(after)):
+            each, after = [token for token in after if token.tag == "+"], without(after, "+")
+        if tags(after).startswith("sPs"):
+            after = [Token("/", "ratio"), after[0], Token("t", "to"), *after[2:]]
         tokens = before + after
         # "Which is the largest city?" does not say largest by what.
         require(not re.match(r"[nmx]", tags(after)) and "T" not in tags(tokens))

@@ -96,7 +96,7 @@ def _check_wording(root: Term, tokens: Tokens, view: View) -> None:
         root.op == "cell" or (root.op == "count" and "b" in said) or "s" in said or not numeric(view.members)
     )
     # "How many are there in May?" names nothing that is counted.
-    require(not re.match(r"K[^nmxbvrs]", tags(tokens)) or "u" in said)
+    require(not re.match(r"K(?![<>]?[nmxbvrs])", tags(tokens)) or "u" in said)
 
 
 def _check_units(root: Term, tokens: Tokens, lines: list[Line], figure: Figure) -> None:
@@ -114,7 +114,7 @@ def _check_units(root: Term, tokens: Tokens, lines: list[Line], figure: Figure) 
 
 def _check_marks(root: Term, tokens: Tokens, lines: list[Line], figure: Figure) -> None:
     """The figure must have the bars or slices that the question speaks of, one for each value."""
-    require({"bar" if "bar" in text else "pie" for text in texts(tokens, "b")} == {figure.kind})
+    require({"bar" if re.search("bar|er$", text) else "pie" for text in texts(tokens, "b")} == {figure.kind})
     require(all(fact.value >= 0 for line in lines for fact in line.cells.values()))
     require(len(figure.series) == 1 or root.op == "cell" or _side_by_side(figure))
 

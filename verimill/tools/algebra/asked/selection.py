@@ -16,7 +16,7 @@ from verimill.tools.algebra.terms import Group, Number, Unsound, require
 T = TypeVar("T", bound=t.Term)
 SIGNS = {">": ">", "<": "<", "≥": ">=", "≤": "<=", "=": "=="}
 NAMES = "[rsqvunmxbi&*]*"
-_FILTER = re.compile(r"([<>≥≤=])([qsvu]*)T(u?#u?|[AD][qsv]*|[qsvb]*r$)|B(u?#u?)&(u?#u?)")
+_FILTER = re.compile(r"([<>≥≤=])([qsvub]*)T(u?#u?|[AD][qsv]*|[qsvb]*r$)|B(u?#u?)&(u?#u?)")
 
 
 def agreed(attempts: Iterable[Callable[[], T]]) -> T:
@@ -162,7 +162,7 @@ class Selector:
             for line in self.upright.lines
             if re.fullmatch(
                 r"(?i)(?:(?:unit )?price|cost)(?: each| per (?:item|unit))?(?: \(.\))?",
-                line.name or figure.measure,
+                line.name or figure.measure or "price" * bool(line.quantity.unit and not figure.title),
             )
             and line.quantity.unit in ("", *lexicon.CURRENCIES)
         ]

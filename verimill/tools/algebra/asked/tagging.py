@@ -36,8 +36,8 @@ _REWORDED = (
         r"^what (?=has |had |have |(?:is|was) the (?:\w+ )?(?:cheapest|(?:most|least) \w+(?<!s)(?<!value)\b))",
         "which ",
     ),
-    (r"\b(?:cheapest|least expensive)\b", "lowest price"),
-    (r"\bmost expensive\b", "highest price"),
+    # "The warmest temperature" names its quantity already.
+    *((rf"\b(?:{said})\b(?: {meant.split()[1]}\b)?", meant) for meant, said in known.SUPERLATIVES.items()),
     (r"\bcheaper\b", "lower price"),
     (r"\bmore expensive\b", "higher price"),
     (rf"(?<!\S)({_AMOUNT}) or (?:more|higher|greater|above)\b", r"at least \1"),
@@ -47,6 +47,7 @@ _REWORDED = (
 )
 _OPTIONAL = lexicon.wordset("average mean total daily weekly monthly quarterly yearly annual")
 """Words of a printed measure that a question may leave out."""
+_DONE = lexicon.wordset("sold win read made")
 _PERCENT = ("percent", "percentage", "share")
 _QUANTITIES = lexicon.wordset(
     "score mark price cost temperature salary population revenue profit income rainfall sale accuracy"
@@ -71,7 +72,8 @@ def readings(question: str, subject: str, view: View) -> list[Tokens]:
     """The ways to tag `question`. There are two where a word such as "average" is printed too."""
     for pattern, replacement in _REWORDED:
         question = re.sub(pattern, replacement, question, flags=re.IGNORECASE)
-    raw = words(question)
+    periods = [axis.noun for axis in (view.members, view.across) if axis.times]
+    raw = words(re.sub(r"(?i)^when\b", f"which {periods[0]}" if len(periods) == 1 else "when", question))
     require(raw)
     titles = [_Title.of(text, view) for text in (view.figure.title, subject or _implied(raw, view))]
     _check_counting(raw, view, titles)
@@ -87,7 +89,7 @@ def _implied(raw: list[str], view: View) -> str:
     """Where the figure does not say what its numbers are, the one well-known quantity that the question names."""
     figure = view.figure
     silent = not figure.title and figure.measure.casefold() in ("", "value", "values")
-    if not silent or any(line.quantity.unit for line in view.lines):
+    if not silent or any(line.quantity.unit not in ("", *lexicon.CURRENCIES) for line in view.lines):
         return ""
     unknown = {stem(token.text) for token in printed(raw, view) if token.tag == "?"}
     named = unknown & _QUANTITIES
@@ -181,6 +183,8 @@ class _Title:
         # Over labels that are ages, "Ages of children" does not name the numbers.
         if numeric(view.members) and not title.startswith("number of "):
             return cls(text)
+        if poll := re.fullmatch(r"(?:most (?:preferred|popular)|favou?rite) (\w+)", title):
+            return cls(text, members=poll[1])
         shares = all(line.quantity.unit == "%" for line in view.lines)
         title = re.sub(rf"^(?:{'|'.join(('number', *_PERCENT * shares))}) of ", "", title)
         head, *rest = re.split(
@@ -197,8 +201,10 @@ def _measure(tokens: Tokens, measures: list[str], view: View, absorb: bool) -> T
         wanted = {stem(w) for w in words(text) if PHRASES.get((w.casefold(),)) not in ("", "v")} - {*shares}
         operators = wanted & OPERATORS
         present = {word for token in tokens if token.tag in "?sq" for word in stems(token.text)}
-        # "Sold" is enough for "Units sold".
-        needed = {"sold"} if wanted == {"unit", "sold"} else wanted - _OPTIONAL
+        # Either word is enough for "Units sold".
+        needed = wanted - _OPTIONAL
+        if len(needed) == 2 and needed & _DONE:
+            needed = (needed & present) or needed
         if not needed - operators or not needed <= present:
             continue
         tagged = []
@@ -280,22 +286,44 @@ def _check_counting(raw: list[str], view: View, titles: list[_Title]) -> None:
     countable = {
         stem(match[1] or match[2])
         for text in (*headers, *counts, *(title.quantity for title in titles))
-        if (match := re.match(r"(?i)(?:total )?(?:number of (\w+)|(\w+s)(?: \w+ed| sold| \(.*)?$)", text))
+        if (
+            match := re.match(
+                r"(?i)(?:total )?(?:number of (\w+)|(\w+s)(?: \w+ed| sold| won| read| made| \(.*)?$)", text
+            )
+        )
     }
     countable |= {stem(line.quantity.unit) for line in view.lines}
     if any(map(_COUNTS.match, [*headers, *counts])):
         labels = (*view.members.labels, *view.across.labels)
         countable |= {stems(label)[0] for label in labels if stems(label)}
-    members = {"bar", "slice", "sector", "value", "cell", *(stem(title.members) for title in titles)}
+    members = {
+        "bar",
+        "slice",
+        "sector",
+        "segment",
+        "wedge",
+        "value",
+        "cell",
+        *(stem(title.members) for title in titles),
+    }
     members |= {stems(n)[0] for n in _nouns(view.members, figure.category) | _nouns(view.across, "")}
     guessed = lexicon.MEMBER_NOUNS | known.PLAIN_NOUNS | {stem("series"), "data", "legend"}
+    kinds = "|".join(re.escape(label.casefold()) for label in view.across.labels)
+    # In "how many gold medals", the series' name only qualifies what is counted.
+    text = re.sub(
+        rf"(?<= )(?:{kinds}) (?=(\w+))",
+        lambda m: m[0] * (stem(m[1]) not in countable),
+        " ".join(raw).casefold(),
+    )
+    measured = {*stems(" ".join([figure.measure, *(title.quantity for title in titles)]))} - {"value"}
     asking = r"\b(number of|amount of|how many(?: more| fewer)?) (?:of )?(?:the )?(?:different )?(\S+)"
-    for asks, noun in re.findall(asking, " ".join(raw).casefold()):
+    for asks, noun in re.findall(asking, text):
         if any(f"{asks} {noun}" in header.casefold() for header in headers):
             continue
         if stem(noun) in countable:
             require(stem(noun) not in members and not all(line.quantity.unit == "%" for line in view.lines))
         else:
+            require(stem(noun) not in measured)
             require(
                 (asks == "how many" and stem(noun) in members | guessed)
                 or (asks == "number of" and _counts_members((*printed([noun], view),)))

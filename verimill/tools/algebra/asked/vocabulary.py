@@ -17,6 +17,7 @@ _VOCABULARY = {
     "+": "total|sum|combined|altogether|together|summed|in all|sum total|total sum|add up",
     "A": "average|mean|arithmetic mean",
     "D": "median",
+    "M": "mode",
     "G": "range",
     "^": "highest|largest|greatest|biggest|maximum|max|most|peak",
     "_": "lowest|smallest|minimum|min|least|fewest",
@@ -35,12 +36,14 @@ _VOCABULARY = {
     "↓": "decrease|drop|decline",
     ">": "greater|larger|bigger|higher|more|strictly greater|strictly more|strictly larger",
     "<": "less|smaller|lower|fewer|strictly less|strictly smaller",
+    ">b": "taller|longer",
+    "<b": "shorter",
     ">T": "above|exceed|exceeds|exceeded|exceeding|strictly above",
     "<T": "below|strictly below",
     "≥T": "at least|greater than or equal to|more than or equal to|no less than|no fewer than",
     "≤T": "at most|less than or equal to|no more than|no greater than",
     "=T": "equal to|equal|equals|exactly|same as|exactly equal to",
-    "T": "than",
+    "T": "than|compared to|compared with",
     "B": "between",
     "f": "from",
     "t": "to",
@@ -50,10 +53,11 @@ _VOCABULARY = {
     "E": "each|every",
     "*": "all|over all",
     "v": "value|values|data|y value|y - value|numbers|data points|individual value|cell|cells",
-    "b": "bar|bars|slice|slices|individual bar|sector|sectors",
+    "b": "bar|bars|slice|slices|individual bar|sector|sectors|segment|segments|wedge|wedges",
     "?": "at all|different values|different numbers|different data",
     "": "the|a|an|of|for|in|on|at|by|with|is|are|was|were|has|have|had|do|does|did|there|across|among|during"
-    "|shown|listed|recorded|displayed|represented|plotted|having|that|different|number|amount|its|their"
+    "|shown|listed|recorded|displayed|represented|plotted"
+    "|accounts for|account for|makes up|make up|having|that|different|number|amount|its|their"
     "|' s|,|\"|“|”|'|‘",
 }
 PHRASES = {tuple(phrase.split()): tags for tags, text in _VOCABULARY.items() for phrase in text.split("|")}
@@ -75,7 +79,26 @@ COLOURS = wordset("red orange yellow green blue purple pink brown black white gr
 PLAIN_NOUNS = wordset("category item object label group type option")
 """They can stand for any label, as in "the item Lamp"."""
 CHOOSING = wordset("prefer preferred like liked choose chose chosen pick picked popular favorite favourite")
-_FORMS = {"sell": "sold", "scored": "score", "won": "win", "spent": "spend", "color": "colour"}
+SUPERLATIVES = {
+    "highest price": "most expensive|dearest",
+    "lowest price": "cheapest|least expensive",
+    "highest temperature": "hottest|warmest",
+    "lowest temperature": "coldest|coolest",
+    "highest rainfall": "wettest|rainiest",
+    "lowest rainfall": "driest",
+    "highest weight": "heaviest",
+    "highest accuracy": "most accurate",
+    "lowest accuracy": "least accurate",
+}
+"""Each is understood only where the figure prints its quantity."""
+_FORMS = {
+    "people": "person",
+    "sell": "sold",
+    "scored": "score",
+    "won": "win",
+    "spent": "spend",
+    "color": "colour",
+}
 
 
 def words(text: str) -> list[str]:
