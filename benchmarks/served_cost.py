@@ -18,7 +18,7 @@ from benchmarks.runs import parser, read_jsonl, workspace, write_jsonl
 from tests.support.runs import Teacher, served
 from tests.support.server import scripted_server
 
-LATENCY = 0.2
+LATENCY = 1.0
 REASONING = "Each step of the worked solution takes a sentence of about this length to state. " * 12
 
 
@@ -67,7 +67,7 @@ def main() -> None:
             start = cpu(clocks[0])
             run(f"asked-{asked}", "verify", seeds, asked)
             spent.append(cpu(clocks[0]) - start)
-        summary = run("serial", "verify", seeds, concurrency=2)
+        summary = run("counted", "verify", seeds, concurrency=256)
         samples = list(arrivals.values())
         trips = [1 + sum(b[0] - a[0] > LATENCY / 2 for a, b in pairwise(s)) for s in samples]
         characters = [sum(len(call.prompt) for _, call in sample) for sample in samples]

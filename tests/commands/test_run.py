@@ -9,18 +9,18 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.runs import Teacher, read_rows, sums, write_seeds
+from tests.support.runs import Teacher, form_of, read_rows, sums, write_seeds
 from tests.support.server import Respond, scripted_server
 
 CLI = [sys.executable, str(Path(__file__).parents[2] / "cli.py")]
 KEY = "sk-test-0123456789abcdef"
 
 
-def command(folder, server, *more):
+def command(folder, server, *more, graph="verify"):
     return [
         *CLI,
         "run",
-        "verify",
+        graph,
         str(folder / "seeds.jsonl"),
         "--out",
         str(folder / "run"),
@@ -97,3 +97,22 @@ def test_after_a_kill_every_row_ends_once_and_only_calls_in_flight_repeat(tmp_pa
         assert cli(arguments).returncode == 0
     assert [row["answer"] for row in read_rows(tmp_path / "run")] == [str(n + 4) for n in range(40)]
     assert len(server.calls) <= 3 * 40 + 4
+
+
+def test_a_kill_inside_a_seeds_verification_loses_none_of_its_questions(tmp_path):
+    write_seeds(tmp_path, sums(1))
+    stuck = threading.Event()
+
+    def script(call):
+        if "12 more than" in call.prompt and form_of(call) == "Refutation" and not stuck.is_set():
+            threading.Timer(3, stuck.set).start()  # Time for the other two questions to finish.
+            return Respond(hang=True)
+        return Teacher()(call)
+
+    with scripted_server(script) as server:
+        arguments = command(tmp_path, server, graph="evolve")
+        with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+            assert stuck.wait(120)
+            process.kill()
+        assert cli(arguments).returncode == 0
+    assert [row["answer"] for row in read_rows(tmp_path / "run")] == ["14", "15", "16"]

@@ -16,7 +16,8 @@ async def checkpoints(run: Path) -> AsyncIterator[tuple[AsyncSqliteSaver, set[st
     async with AsyncSqliteSaver.from_conn_string(str(path)) as saver:
         await saver.setup()
         await saver.conn.execute("pragma synchronous = normal")
-        threads = "select distinct thread_id from checkpoints"
+        # A kill can leave a subgraph's checkpoint without its parent's; only the parent's can be resumed.
+        threads = "select distinct thread_id from checkpoints where checkpoint_ns = ''"
         yield saver, {thread for (thread,) in await saver.conn.execute_fetchall(threads)}
         empty = not await saver.conn.execute_fetchall(f"{threads} limit 1")
     if empty:

@@ -5,6 +5,7 @@ from typing import Any
 
 import orjson
 
+from verimill.memory.marks import audit_statement
 from verimill.memory.store import Store
 from verimill.reporting.report import render_report
 from verimill.tools.files import replacing
@@ -38,6 +39,8 @@ def write_outputs(store: Store) -> dict[str, Any]:
     for name, accepted in (("accepted.jsonl", True), ("rejected.jsonl", False)):
         with replacing(store.folder / name) as file:
             file.writelines(orjson.dumps(row) + b"\n" for row in store.rows(accepted=accepted))
+    if audit_statement(store) is None:
+        (store.folder / "audit.json").unlink(missing_ok=True)  # It spoke of other rows.
     summary = summarise(store)
     with replacing(store.folder / "summary.json") as file:
         file.write(orjson.dumps(summary, option=orjson.OPT_INDENT_2) + b"\n")

@@ -12,14 +12,15 @@ NO_SEED = "(none: any question that is answered by reading one thing off the ima
 
 class Route(Form):
     family: Family
-    answer_type: Literal["number", "expression", "choice", "text"]
+    answer_type: Literal["number", "expression", "choice", "text"] = Field(description="of this question")
     tools: list[Literal["ocr", "pixels", "crop", "python"]]
-    evidence: str = Field(description="in two sentences, the legible values and relations a solver can use")
+    evidence: str = Field(description="in a few sentences, the legible values and relations a solver can use")
 
 
 ROUTE = """\
 Classify this image and its question, so that harder questions can be written about it. Name the tools \
-that would help to check an answer.
+that would help to check an answer: ocr reads text, pixels measures bars and regions, crop enlarges a \
+detail, and python calculates.
 
 Question: {question}"""
 
@@ -44,9 +45,9 @@ Use one method for each, in this order:
 {operators}
 
 Every question must:
-- stand alone, in {language}, repeating any condition of the seed that it needs;
-- need the image: never state a value or relation that can be read from it;
-- use only what can be read exactly or deduced, not estimated by eye;
+- stand alone, in {language}, repeating any condition of the seed that it needs and the image lacks;
+- need the image: state no measurement that can be read from it, even if the seed's text does;
+- use only what is printed, lies on a tick or grid line, or can be deduced; assume nothing more of the image;
 - have one short answer (a number, an expression or a name), with unit and rounding stated where they matter;
 - ask for one thing, offer no options, and not be answerable by yes or no."""
 
@@ -54,9 +55,13 @@ Every question must:
 class Judgement(Form):
     number: int
     note: str = Field(description="one sentence on its weakest point")
-    grounded: bool = Field(description="all that it refers to can be found and read in the image")
+    grounded: bool = Field(
+        description="all that it needs is stated in it, or can be read exactly in the image"
+    )
     consistent: bool = Field(description="it contradicts nothing shown, and has exactly one answer")
-    harder: bool = Field(description="it takes more steps of reasoning than the seed, not only more words")
+    harder: bool = Field(
+        description="it takes more reasoning than the seed, not only more words or longer sums"
+    )
     new: bool = Field(description="it is not the seed or an earlier question in other words")
     same_language: bool = Field(description="as the seed, if there is one")
 

@@ -10,27 +10,28 @@ from verimill.tools.views import Region
 
 class Observation(Form):
     what: str = Field(description="the thing, by its printed name where it has one")
-    value: str = Field(description="what it shows, in a few characters")
-    printed: bool = Field(description="true only if this value itself is written in the image")
-    region: Region
+    value: str = Field(description="what it shows, briefly")
+    printed: bool = Field(description="true only if this value is written there as text, not inferred")
+    region: Region = Field(description="the nearest")
 
 
 class Solution(Form):
     observations: list[Observation] = Field(max_length=100)
     reasoning: str = Field(description="the worked solution, complete by itself, in the question's language")
-    answer: str = Field(description="the final answer alone")
+    answer: str = Field(description="the final answer alone, exact unless the question asks for rounding")
 
 
 SOLVE = (
     "Solve this problem from the image.\n\n{question}",
     "A colleague needs the right answer to the question below. Study the image before you think about "
-    "it, and test your result a second way.\n\n{question}",
+    "it, and do not take the first reading that comes to mind for granted.\n\n{question}",
     "{question}\n\nWork backwards: decide which quantities would settle this, find each one in the image, "
     "then compute.",
 )
 SOLVE_RULES = (
-    "Under observations, list what you read from the image and rely on, one value each; nothing you "
-    "computed. If the question has no single answer, answer: cannot be determined."
+    "Under observations, list every value or relation that you read from the image and rely on, one an "
+    "entry; nothing that you computed or took from the question. If you cannot make out the image, or the "
+    "question has no single answer, then whatever form it asks for, answer: cannot be determined."
 )
 ANSWER_BY_LETTER = "Answer with the option's letter."
 ANSWER_BY_TEXT = "Answer with the option's text, copied exactly."
@@ -53,41 +54,42 @@ class Guess(Form):
 
 
 BLIND = (
-    "The image for this question was lost. Answer as well as you can from its text and from what you know. "
-    "If it all depends on the image, answer: unknown.\n\n{question}"
+    "The image for this question was lost. Solve it from its text and from what you know, and guess if "
+    "anything makes one answer likelier than the rest. Only if nothing does, give `unknown` as the answer."
+    "\n\n{question}"
 )
 BLIND_BRIEFLY = "{question}\nAnswer using a single word or number."
 
 
 class Refutation(Form):
     check: str = Field(description="your own reading and working, and any fault you found")
-    observations_hold: bool = Field(description="the image shows what the solver says it saw")
+    observations_hold: bool = Field(description="you see in the image all that the solver says it saw")
     assertions: str = Field(description="Python")
     verdict: Literal["stands", "wrong", "ill-posed"]
 
 
 REFUTE = """\
-Try to prove this answer wrong. Read the image yourself; the solver may have misread it.
+Your job is to prove a proposed answer wrong. First solve the question yourself, from the image.
 
 Question: {question}
 
+Instruments, which can err:
+{instruments}
+
+Now compare. The solver may have misread the image or slipped in a step.
 Proposed answer: {answer}
 The solver saw: {observations}
 Its reasoning: {reasoning}
-
-Instruments, which can err:
-{instruments}
 {again}
-The verdict is `stands` only if your own work gives the same answer, and `ill-posed` if the question is \
-ambiguous or the image lacks what it needs.
+The verdict is `stands` only if your own work gives the same answer. It is `ill-posed` if the question is \
+ambiguous, or you cannot find in the image what it needs.
 
-In assertions, put the values that you read into variables, derive the result from them in code, and \
-assert that the variable `answer` equals it. `answer` is already set, to {value}; do not assign it. {hint} \
-The assertions must fail for any other answer, and comparing `answer` with a literal proves nothing. \
-Only `math` can be imported."""
+In assertions, put what you read into variables, derive your result from them in code, and assert that the \
+variable `answer` equals it. `answer` is already set, to {value}; do not assign it. {hint} Any other answer \
+must fail, and comparing `answer` with a literal proves nothing. Only `math` can be imported."""
 HINT_OPTION = "Map each letter to its option's value, and look `answer` up."
-HINT_NUMBER = "Allow only the rounding that the question asks for."
-HINT_TEXT = "Select the name or word from your data in code."
+HINT_NUMBER = "Allow 1e-6, or the rounding that the question asks for."
+HINT_TEXT = "Select or build a string in that form from your variables."
 AFTER_KEEP = "\nAn earlier objection was: {objections}\nA referee overruled it: {ruling}\nJudge afresh.\n"
 AFTER_VOID = "\nYour last assertions tested nothing: {problem}. Write better ones.\n"
 
@@ -130,9 +132,8 @@ class Values(Form):
 
 
 READ_VALUES = (
-    "Read these values from the {kind}. Where none is printed, read it off the axis.\n{items}",
-    "Someone is copying this {kind} into a spreadsheet. Give the value of each entry, from its printed "
-    "number or else from the axis.\n{items}",
+    "Read these values from the {kind}, exactly as it shows them.\n{items}",
+    "Someone is copying this {kind} into a spreadsheet. Give the value that it shows for each entry.\n{items}",
 )
 READ_VALUE = "What is the value of {row}?\nGive a very brief answer."
 READ_BAR = "What is the {series} of {row}?\nGive a very brief answer."

@@ -54,12 +54,14 @@ async def printed_values(
     told what to look for."""
     cited = [(seen, _magnitudes([seen["value"]])) for seen in claim.observations if seen["printed"]]
     numbers = set().union(*(values for _, values in cited))
-    if not numbers:
-        return None
     found = {abs(n) for sight in sights for n in sight.numbers} | _magnitudes(
         t for s in sights for t in s.text
     )
-    regions = tuple(sorted({seen["region"] for seen, values in cited if values - found}))
+    # Solvers count the question's own numbers as printed. They are no evidence either way.
+    numbers -= _magnitudes([claim.question]) - found
+    if not numbers:
+        return None
+    regions = tuple(sorted({seen["region"] for seen, values in cited if values & numbers - found}))
     if not regions:
         return Finding("supports", f"OCR finds all {len(numbers)} printed numbers that the solver used")
     crops = [await bench.eyes.view(enlarged, picture, regions) for picture in claim.pictures]

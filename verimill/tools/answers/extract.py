@@ -24,6 +24,8 @@ _COURTESY = re.compile(
     r"(?i)\b(?:hope (?:this|that|it)|let me know|anything else|feel free|happy to help)|^sure\b[^\d]*$|希望"
 )
 _OPTION_LINE = re.compile(r"(?m)^[-* ]*(?:Option )?\(?([A-Za-z])[).:].*$")
+# After the options were gone through, a last line that a colon leads to is the pick.
+_ANNOUNCED = re.compile(r"[:：]\s*\n[-* ]*(\(?[A-Za-z][).:][^\n]*)\s*\Z")
 _TICK = re.compile(r"(?i)(?:[-:(]|is|✓) ?correct\W*$|[✓✔✅]\W*$|[，,：:（]正确\W*$")
 _SECOND_THOUGHT = re.compile(r"(?i)^\W*(?:or\b|或)")
 _RETRACTION = re.compile(
@@ -178,7 +180,8 @@ class Extractor:
             return found
         if self.choices and len(set(_OPTION_LINE.findall(text))) > 1:
             ticked = [line[1].upper() for line in _OPTION_LINE.finditer(text) if _TICK.search(line[0])]
-            text = "\n".join([_OPTION_LINE.sub("", text), *ticked])
+            announced = _ANNOUNCED.findall(text[-MAX_LENGTH:])
+            text = "\n".join([_OPTION_LINE.sub("", text), *ticked, *announced])
         text = _STEP_NUMBER.sub("", text) if len(_STEP_NUMBER.findall(text)) > 1 else text
         raw = [x for x in claims.sentences(text) if len(x) <= MAX_LENGTH and not _COURTESY.search(x)]
         raw = [x for x in raw if not x.rstrip('*"').endswith(("?", "？"))]

@@ -22,9 +22,9 @@ _NOT_UNITS = (
     f"|above|below|under|between|because|since|after|before|into|can|will|would|could|might|may|does"
     f"|inf|infinity|{FUNCTIONS}|{GREEK}"
 )
-_NOUN = (
-    rf"(?!(?:{_NOT_UNITS})\b)(?:(?=[A-Za-z]*[aeiouy])[A-Za-z][a-z]{{2,}}|mph|kph|rpm|lbs|hrs|yrs|USD|EUR|RMB)"
-)
+# With no vowel, these would pass for products of variables.
+_ABBREVIATIONS = "[mk]ph|kmh|[rbwpg]pm|ppb|mpg|[fm]ps|[kKMG]?bps|lbs|hrs|yrs|pts|pcs|px|mmHg|USD|EUR|GBP|RMB"
+_NOUN = rf"(?!(?:{_NOT_UNITS})\b)(?:(?=[A-Za-z]*[aeiouy])[A-Za-z][a-z]{{2,}}|{_ABBREVIATIONS})"
 _POWER = r"(?: ?\^ ?(?:-?\d|\{ ?-?\d ?\})|(?<=m)[23]| squared| cubed)?"
 _TERM = (
     rf"(?:(?:{_NOUN}|{_SYMBOL})\.?(?![A-Za-z])"
