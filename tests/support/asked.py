@@ -181,6 +181,68 @@ ASKED = FIGURES | {
         category="Department",
         units={"Budget": "$"},
     ),
+    "repeats": figure("bar", "quill|brick|moth|yarn|clove|dock", {"": "3 8 5 8 1 5"}, measure="Values"),
+    "items": drawn(
+        figure(
+            "bar",
+            "Item 1|Item 2|Item 3|Item 4",
+            {"Category 1": "5 2 7 6", "Category 2": "3 9 4 8"},
+            measure="Values",
+        )
+    ),
+    "market": figure(
+        "bar", "Germany|Brazil|India|Egypt", {"": "34.5 21 58.5 12"}, measure="Market share", units="%"
+    ),
+    "tourists": drawn(
+        figure(
+            "bar",
+            "2005|2006|2007|2008",
+            {"Cuba": "120 150 90 200", "Mali": "60 100 180 160"},
+            measure="Number of tourists",
+            category="Year",
+            title="Tourist arrivals",
+        )
+    ),
+    "cakes": figure(
+        "table",
+        "Friday|Saturday|Sunday|Monday|Tuesday",
+        {"Number of cakes": "14 22 18 7 9"},
+        category="Day",
+        title="Cakes baked",
+    ),
+    "stationery": figure(
+        "table",
+        "eraser|ruler|stapler|glue stick",
+        {"Price": "0.40 1.10 5.75 0.95"},
+        category="Item",
+        units="$",
+    ),
+    "commute": figure(
+        "pie", "Bus|Walk|Car|Bike", {"": "40 30 20 10"}, units="%", title="How students get to school"
+    ),
+    "regions": figure(
+        "heatmap",
+        "North|South|East|West",
+        {"Q1": "20 35 15 40", "Q2": "25 30 45 10", "Q3": "30 28 22 36"},
+        title="Revenue by region and quarter",
+    ),
+    "bodies": figure(
+        "table",
+        "Noor|Otto|Pia|Raj",
+        {"Height (cm)": "152 168 160 171", "Weight (kg)": "45 61 52 58"},
+        category="Name",
+    ),
+    "sports": figure(
+        "bar",
+        "Soccer|Tennis|Hockey|Golf",
+        {"": "24 10 16 6"},
+        title="Favorite Sport",
+        measure="Number of votes",
+        category="Sport",
+    ),
+    "histogram": figure(
+        "bar", "0-9|10-19|20-29|30-39", {"": "3 8 6 2"}, category="Score", measure="Frequency"
+    ),
 }
 
 

@@ -7,8 +7,8 @@ from functools import partial, reduce
 
 from verimill.tools.algebra import plain
 from verimill.tools.algebra import terms as t
+from verimill.tools.algebra.asked.names import Token, Tokens, tags, texts
 from verimill.tools.algebra.asked.selection import NAMES, Selector, T, agreed
-from verimill.tools.algebra.asked.tagging import Token, Tokens, tags, texts
 from verimill.tools.algebra.terms import Group, Number, Text, Unsound, require
 
 _AGGREGATES: dict[str, Callable[[Group], Number]] = {
@@ -56,8 +56,9 @@ class Amounts(Selector):
 
     def members(self, tokens: Tokens, noun: Tokens) -> Group:
         """What a question with this noun counts or chooses among. Only bars and values span several lines."""
-        if tags(tokens).endswith("v#"):
-            tokens = [*tokens[:-1], Token("=", ""), Token("T", ""), tokens[-1]]
+        # "Has a share of 21%" is a filter too.
+        if stated := re.search(r"(?:(?<=v)#|(?<=[vqsu])#u|(?<=[vqs])u#)$", tags(tokens)):
+            tokens = [*tokens[: stated.start()], Token("=", ""), Token("T", ""), *tokens[stated.start() :]]
         axis = self.axis(tokens, noun)
         require(axis or tags(noun) in ("b", "v"))
         return self.group(noun + tokens, axis)
@@ -218,7 +219,7 @@ class Amounts(Selector):
         def subtract(a: Number, b: Number) -> Number:
             return t.difference(b, a) if unsigned and a.value < b.value else t.difference(a, b)
 
-        require("%" not in texts(shared, "u"))
+        require("%" not in texts(shared, "u") or "q" in tags(shared))
         return self.binary(self.completed(tokens), "&", subtract, shared)
 
     def excess(self, side: Tokens, a: Tokens, b: Tokens) -> Number:

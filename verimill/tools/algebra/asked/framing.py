@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import partial
 
-from verimill.tools.algebra.asked import tagging
+from verimill.tools.algebra.asked.names import printed
+from verimill.tools.algebra.asked.tagging import PURCHASE
 from verimill.tools.algebra.asked.vocabulary import CARDINALS, FIGURE, NUMBER_WORDS, QUALIFIERS, stems, words
 from verimill.tools.algebra.grid import View
 from verimill.tools.algebra.terms import require
@@ -80,7 +81,7 @@ def frame(question: str, view: View) -> Frame:
         text = f"{fronted[2]}, {fronted[1]}"
     text, estimate = _ESTIMATE.subn("", _RANGE.sub(r"\1", _GLOSS.sub(_ratio, text)))
     if bought := _PURCHASE.fullmatch(text):
-        text = f"{tagging.PURCHASE} {bought[1] or bought[2]}"
+        text = f"{PURCHASE} " + re.sub(r"\ban? ", "one ", bought[1] or bought[2])
     return Frame("Is " * statement + text, subject, rounding, bool(estimate), bool(statement))
 
 
@@ -115,7 +116,7 @@ def _subject(introduction: re.Match[str], rest: str, view: View) -> str:
     require(set(re.findall(r"\d+", said)) <= set(words(view.figure.title)))
     require(not re.search(r"\bin (?!each |different |various |an? |the |several )[a-z]+$", subject))
     # "The chart shows Online sales" would narrow a question that names no series.
-    opening, asked = tagging.printed(words(said), view), tagging.printed(words(rest), view)
+    opening, asked = printed(words(said), view), printed(words(rest), view)
     for tag, axis in (("r", view.members), ("s", view.across)):
         named = {token.text for token in opening if token.tag == tag}
         require(len(named) in (0, len(axis.labels)) or any(token.tag == tag for token in asked))
@@ -125,7 +126,7 @@ def _subject(introduction: re.Match[str], rest: str, view: View) -> str:
 
 def _agreed(count: re.Match[str], view: View) -> str:
     """Turns "four stores" into "different stores", if the figure has four of them."""
-    tag = tagging.printed([count[2]], view)[0].tag
+    tag = printed([count[2]], view)[0].tag
     axes = {"n": [view.members], "m": [view.across]}.get(tag, [view.members, view.across])
     number = CARDINALS.get(count[1].lower()) or int(count[1] if count[1].isdecimal() else 0)
     require(count[2] != "times" and number > 1 and any(len(axis.labels) == number for axis in axes))

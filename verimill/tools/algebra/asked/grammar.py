@@ -8,8 +8,8 @@ from functools import partial
 from verimill.tools.algebra import lexicon, plain
 from verimill.tools.algebra import terms as t
 from verimill.tools.algebra.asked.amounts import SUMMABLE, Amounts, by_rule, without
+from verimill.tools.algebra.asked.names import Token, Tokens, tags, texts
 from verimill.tools.algebra.asked.selection import NAMES, SIGNS, constant
-from verimill.tools.algebra.asked.tagging import Token, Tokens, tags, texts
 from verimill.tools.algebra.asked.vocabulary import BARE_HEADER
 from verimill.tools.algebra.grid import View
 from verimill.tools.algebra.numbers import places
@@ -34,7 +34,10 @@ class Parser(Amounts):
             (r"W?K([nx])([qv]*s[qv]*[<>][qv]*|[<>]sq*)T([qv]*s[qv]*)", self.count_ahead),
             (r"W?\+?K([nmxbv])(.*?)\+?", self.count),
             (r"(H|W(?=[nmxb]))(F?)([nmxb]?)([^_^<>23+A]*)([23]?[_^]|[<>](?!@T))([+A]?)(.*)", self.which),
-            (r"H([nmxb])(.*T.*|@v#)", lambda noun, rest: plain.only(self.members(rest, noun))),
+            (
+                r"H([nmxb])(.*T.*|@(?:v#|[vqsu]#u|[vqs]u#))",
+                lambda noun, rest: plain.only(self.members(rest, noun)),
+            ),
             (r"K(q+r+)O(r)", lambda a, b: self.number([Token("+", "total"), *a, Token("&", "or"), *b])),
             (r"K(q@\*[nmx]q*)", lambda names: self.number([Token("+", "total"), *names])),
             (r"K(q+x?r+&rq*)", lambda names: self.number([Token("+", "total"), *without(names, "x")])),

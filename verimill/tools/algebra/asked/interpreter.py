@@ -11,8 +11,9 @@ from verimill.tools.algebra import terms as t
 from verimill.tools.algebra.asked import options
 from verimill.tools.algebra.asked.framing import Frame, frame
 from verimill.tools.algebra.asked.grammar import Parser
+from verimill.tools.algebra.asked.names import Tokens, numeric, tags, texts
 from verimill.tools.algebra.asked.selection import agreed
-from verimill.tools.algebra.asked.tagging import Tokens, numeric, readings, tags, texts
+from verimill.tools.algebra.asked.tagging import readings
 from verimill.tools.algebra.asked.vocabulary import BARE_HEADER, CHOOSING
 from verimill.tools.algebra.composition import Composition, assemble
 from verimill.tools.algebra.grid import Line, View, views
@@ -114,7 +115,9 @@ def _check_units(root: Term, tokens: Tokens, lines: list[Line], figure: Figure) 
 
 def _check_marks(root: Term, tokens: Tokens, lines: list[Line], figure: Figure) -> None:
     """The figure must have the bars or slices that the question speaks of, one for each value."""
-    require({"bar" if re.search("bar|er$", text) else "pie" for text in texts(tokens, "b")} == {figure.kind})
+    require(
+        {"bar" if re.search("bar|er$|est$", text) else "pie" for text in texts(tokens, "b")} == {figure.kind}
+    )
     require(all(fact.value >= 0 for line in lines for fact in line.cells.values()))
     require(len(figure.series) == 1 or root.op == "cell" or _side_by_side(figure))
 

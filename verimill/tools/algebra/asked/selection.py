@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from verimill.tools.algebra import lexicon, plain
 from verimill.tools.algebra import terms as t
-from verimill.tools.algebra.asked.tagging import Token, Tokens, numeric, tags, texts
+from verimill.tools.algebra.asked.names import Token, Tokens, numeric, tags, texts
 from verimill.tools.algebra.asked.vocabulary import PLAIN_NOUNS
 from verimill.tools.algebra.grid import Line, View
 from verimill.tools.algebra.terms import Group, Number, Unsound, require

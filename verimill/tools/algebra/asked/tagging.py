@@ -3,27 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from verimill.tools.algebra import english, lexicon
+from verimill.tools.algebra import lexicon
 from verimill.tools.algebra.asked import vocabulary as known
+from verimill.tools.algebra.asked.names import PERCENT, Token, Tokens, nouns, numeric, printed, tags
 from verimill.tools.algebra.asked.vocabulary import OPERATORS, PHRASES, stem, stems, unbracketed, words
-from verimill.tools.algebra.grid import Axis, View
+from verimill.tools.algebra.grid import View
 from verimill.tools.algebra.terms import require
-
-
-@dataclass(frozen=True)
-class Token:
-    """Tags are single characters, so that a grammar can be a regular expression.
-
-    Printed text: `r` a row, `s` a series, `q` the measure, `u` a unit, `n` what the rows are, `m` what the
-    series are, `x` what either may be, `i` another word of the title. `#` is a number, `I` opens a question
-    for yes or no, `Y` one for a cost, and `?` is anything else. The rest are in `vocabulary`.
-    """
-
-    tag: str
-    text: str
-
-
-Tokens = list[Token]
 
 PURCHASE = "¤"
 _AUXILIARIES = lexicon.wordset("is are was were does did do")
@@ -32,10 +17,8 @@ _NUMBER = r"-?[0-9]{1,15}(?:,[0-9]{3})*(?:\.[0-9]{1,6})?"
 _AMOUNT = rf"[{lexicon.CURRENCIES}]?{_NUMBER}%?"
 _REWORDED = (
     # These ask for a label.
-    (
-        r"^what (?=has |had |have |(?:is|was) the (?:\w+ )?(?:cheapest|(?:most|least) \w+(?<!s)(?<!value)\b))",
-        "which ",
-    ),
+    (r"^what (?=has |had |have |(?:is|was) the (?:cheapest|(?:most|least) expensive)$)", "which "),
+    (r"^what (?=(?:is|was) the (?:\w+ )?(?:most|least) (?:popular|preferred|liked|chosen|sold)\b)", "which "),
     # "The warmest temperature" names its quantity already.
     *((rf"\b(?:{said})\b(?: {meant.split()[1]}\b)?", meant) for meant, said in known.SUPERLATIVES.items()),
     (r"\bcheaper\b", "lower price"),
@@ -47,31 +30,26 @@ _REWORDED = (
 )
 _OPTIONAL = lexicon.wordset("average mean total daily weekly monthly quarterly yearly annual")
 """Words of a printed measure that a question may leave out."""
+_MARKS = lexicon.wordset("bar slice sector segment wedge value cell")
 _DONE = lexicon.wordset("sold win read made")
-_PERCENT = ("percent", "percentage", "share")
+_GETTING = lexicon.wordset("get got receive received earn earned")
+_AWARDS = lexicon.wordset("vote score point mark")
 _QUANTITIES = lexicon.wordset(
     "score mark price cost temperature salary population revenue profit income rainfall sale accuracy"
 )
 _UNGUESSABLE = lexicon.wordset("month year quarter day week season colour color")
 
 
-def numeric(axis: Axis) -> bool:
-    """Whether the labels are themselves amounts, as in a frequency table."""
-    return not axis.times and any(re.match(r"\W*\d", label) for label in axis.labels)
-
-
-def tags(tokens: Tokens) -> str:
-    return "".join(token.tag for token in tokens)
-
-
-def texts(tokens: Tokens, tag: str) -> list[str]:
-    return list(dict.fromkeys(token.text for token in tokens if token.tag == tag))
-
-
 def readings(question: str, subject: str, view: View) -> list[Tokens]:
     """The ways to tag `question`. There are two where a word such as "average" is printed too."""
     for pattern, replacement in _REWORDED:
         question = re.sub(pattern, replacement, question, flags=re.IGNORECASE)
+    if "height" in stems(" ".join([view.figure.measure, *view.across.labels])):
+        question = re.sub(
+            r"\b(tall|short)(er|est)\b",
+            lambda m: f"{'high' if m[1] == 'tall' else 'low'}{m[2]} height",
+            question,
+        )
     periods = [axis.noun for axis in (view.members, view.across) if axis.times]
     raw = words(re.sub(r"(?i)^when\b", f"which {periods[0]}" if len(periods) == 1 else "when", question))
     require(raw)
@@ -96,75 +74,6 @@ def _implied(raw: list[str], view: View) -> str:
     return named.pop() if len(named) == 1 and (view.across.alike or view.across.labels == ("",)) else ""
 
 
-def printed(raw: list[str], view: View) -> Tokens:
-    """Tags the names of rows, series, units and axes; the longest match wins."""
-    names = _names(view)
-    stemmed = [stem(word) for word in raw]
-    longest = max(map(len, names))
-    tokens, start = [], 0
-    while start < len(raw):
-        sizes = range(min(longest, len(raw) - start), 0, -1)
-        size = next((n for n in sizes if tuple(stemmed[start : start + n]) in names), 0)
-        found = names[tuple(stemmed[start : start + size])] if size else set()
-        word = raw[start]
-        if size == 1:
-            found = _unless_ordinary(word, found, first=start == 0)
-        specific = {token for token in found if token.tag in "rs"} or found
-        require(len(specific) < 2 or tags([*specific]) in ("nn", "mm"))
-        tokens.append(min(specific, key=str, default=Token("?", word)))
-        start += size if found and size else 1
-    return tokens
-
-
-def _unless_ordinary(word: str, found: set[Token], first: bool) -> set[Token]:
-    """The label "A" is not the article; a column "Range" might be the operation, which settles nothing."""
-    tag = PHRASES.get((word.casefold(),))
-    if tag is None and len(word) > 1:
-        return found
-    require(word.casefold() not in OPERATORS)
-    exact = {token for token in found if token.tag not in "rs" or token.text == word}
-    require(not exact or tag != "" or not (first or word.islower()))
-    return exact
-
-
-def _names(view: View) -> dict[tuple[str, ...], set[Token]]:
-    figure = view.figure
-    pairs = [(total, Token("!", total)) for total in view.totals if len(words(total)) > 1]
-    for tag, noun_tag, axis in (("r", "n", view.members), ("s", "m", view.across)):
-        for label in axis.labels:
-            spellings = lexicon.spellings(label) if axis.times else {label}
-            if lexicon.bracketed_unit(label) or tag == "s":
-                spellings.add(unbracketed(label))
-            if tag == "s":
-                spellings.add(re.sub(r"(?i)^number of ", "", label))
-                if unbracketed(label).casefold() == "price" and len(axis.labels) == 1:
-                    spellings.add("cost")
-            pairs += [(spelling, Token(tag, label)) for spelling in spellings]
-        pairs += [
-            (noun, Token(noun_tag, stem(noun))) for noun in _nouns(axis, figure.category * (tag == "r"))
-        ]
-    if len(figure.series) == 1:
-        pairs += [(noun, Token("n", noun)) for noun in ("category", "label") if figure.kind in ("bar", "pie")]
-    elif figure.kind == "bar":
-        pairs += [("group of bars", Token("n", "group"))]
-        pairs += [
-            (noun, Token("m", "series")) for noun in ("series", "data series", "legend entry", "legend label")
-        ]
-    for unit in {line.quantity.unit for line in view.lines}:
-        aliases = _PERCENT if unit == "%" else english.PHRASES.get(f"unit.{unit}", ())
-        pairs += [(alias, Token("u", unit)) for alias in (unit, *aliases)]
-    names: dict[tuple[str, ...], set[Token]] = {}
-    for text, token in pairs:
-        if name := stems(text):
-            names.setdefault(name, set()).add(token)
-    return names
-
-
-def _nouns(axis: Axis, header: str) -> set[str]:
-    colours = all(label.casefold() in known.COLOURS for label in axis.labels)
-    return {header, axis.noun, lexicon.numbered_stem(axis.labels), "colour" * colours} - {""}
-
-
 @dataclass(frozen=True)
 class _Title:
     """A printed title, or the subject of an opening sentence. The parts are empty unless it is simple."""
@@ -178,7 +87,9 @@ class _Title:
     @classmethod
     def of(cls, text: str, view: View) -> "_Title":
         title = re.sub(rf"\bper (?={view.members.noun or '$'}\b)", "by ", unbracketed(text).casefold())
-        if not (known.QUALIFIERS | {"and", "or", "&", "/"}).isdisjoint(words(title)):
+        if not known.QUALIFIERS.isdisjoint(words(title)) or re.search(
+            r"\b(?:and|or)\b|[&/]", title.split(" by ")[0]
+        ):
             return cls(text)
         # Over labels that are ages, "Ages of children" does not name the numbers.
         if numeric(view.members) and not title.startswith("number of "):
@@ -186,7 +97,7 @@ class _Title:
         if poll := re.fullmatch(r"(?:most (?:preferred|popular)|favou?rite) (\w+)", title):
             return cls(text, members=poll[1])
         shares = all(line.quantity.unit == "%" for line in view.lines)
-        title = re.sub(rf"^(?:{'|'.join(('number', *_PERCENT * shares))}) of ", "", title)
+        title = re.sub(rf"^(?:{'|'.join(('number', *PERCENT * shares))}) of ", "", title)
         head, *rest = re.split(
             r" (?=(?:by|in|for|of|at|on|to|across|during|over|each|he|she|they) )|[,:]| - ", title
         )
@@ -196,9 +107,12 @@ class _Title:
 
 def _measure(tokens: Tokens, measures: list[str], view: View, absorb: bool) -> Tokens:
     """Tags the words of each printed measure, if every one of them that matters is there."""
-    shares = _PERCENT if any(line.quantity.unit == "%" for line in view.lines) else ()
+    shares = PERCENT if any(line.quantity.unit == "%" for line in view.lines) else ()
     for text in measures:
         wanted = {stem(w) for w in words(text) if PHRASES.get((w.casefold(),)) not in ("", "v")} - {*shares}
+        # "Share of households" may lose its first word, but "Market share" not its last.
+        if re.search(rf"(?i)\w (?:{'|'.join(PERCENT)})\b(?! of)", text) and "u" not in tags(tokens):
+            continue
         operators = wanted & OPERATORS
         present = {word for token in tokens if token.tag in "?sq" for word in stems(token.text)}
         # Either word is enough for "Units sold".
@@ -263,6 +177,10 @@ def _other(word: str, before: str, after: str, view: View, titles: list[_Title])
         return Token("c", root)
     if root in known.CHOOSING and _is_poll(view, titles):
         return Token("q", root)
+    if root in _GETTING and not _AWARDS.isdisjoint(
+        stems(" ".join([view.figure.measure, *view.across.labels]))
+    ):
+        return Token("q", root)
     if any(root == stem(title.members) for title in titles):
         return Token("x", root)
     introduced = before.endswith(tuple("HKF*PE")) or before == "W"
@@ -292,21 +210,12 @@ def _check_counting(raw: list[str], view: View, titles: list[_Title]) -> None:
             )
         )
     }
-    countable |= {stem(line.quantity.unit) for line in view.lines}
+    countable = countable - {"value"} | {stem(line.quantity.unit) for line in view.lines}
     if any(map(_COUNTS.match, [*headers, *counts])):
         labels = (*view.members.labels, *view.across.labels)
         countable |= {stems(label)[0] for label in labels if stems(label)}
-    members = {
-        "bar",
-        "slice",
-        "sector",
-        "segment",
-        "wedge",
-        "value",
-        "cell",
-        *(stem(title.members) for title in titles),
-    }
-    members |= {stems(n)[0] for n in _nouns(view.members, figure.category) | _nouns(view.across, "")}
+    members = {*_MARKS, *(stem(title.members) for title in titles)}
+    members |= {stems(n)[0] for n in nouns(view.members, figure.category) | nouns(view.across, "")}
     guessed = lexicon.MEMBER_NOUNS | known.PLAIN_NOUNS | {stem("series"), "data", "legend"}
     kinds = "|".join(re.escape(label.casefold()) for label in view.across.labels)
     # In "how many gold medals", the series' name only qualifies what is counted.
