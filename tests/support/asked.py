@@ -243,6 +243,7 @@ ASKED = FIGURES | {
     "histogram": figure(
         "bar", "0-9|10-19|20-29|30-39", {"": "3 8 6 2"}, category="Score", measure="Frequency"
     ),
+    "income": figure("bar", "2017|2018", {"": "240 330"}, measure="Net income in million euros"),
 }
 
 

@@ -110,7 +110,8 @@ def _check_units(root: Term, tokens: Tokens, lines: list[Line], figure: Figure) 
     printed = [figure.title, figure.measure, *(f"{line.name} {line.quantity.unit}" for line in lines)]
     scaled = isinstance(root, Number) and root.op not in ("ratio", "percent", "growth", "count")
     if _SCALE.search(" ".join(printed)) and (scaled or "#" in tags(tokens)):
-        require(any(map(_SCALE.search, units + texts(tokens, "q"))))
+        on_axis = any(text.startswith("y") for text in texts(tokens, "v"))
+        require(on_axis or any(map(_SCALE.search, units + texts(tokens, "q"))))
 
 
 def _check_marks(root: Term, tokens: Tokens, lines: list[Line], figure: Figure) -> None:

@@ -58,7 +58,12 @@ def readings(question: str, subject: str, view: View) -> list[Tokens]:
     tokens = printed(raw, view)
     if tokens[0].tag == "?" and raw[0].casefold() in (*_AUXILIARIES, PURCHASE):
         tokens[0] = Token("Y" if raw[0] == PURCHASE else "I", raw[0])
-    measures = [unbracketed(view.figure.measure), *(title.quantity for title in titles)]
+    measure = unbracketed(view.figure.measure)
+    measures = [
+        measure,
+        re.sub(r"(?i) in (?:thousand|[a-z]+illion)s?\b.*", "", measure),
+        *(title.quantity for title in titles),
+    ]
     variants = [tuple(_measure(tokens, measures, view, absorb)) for absorb in (True, False)]
     return [_vocabulary(variant, view, titles) for variant in dict.fromkeys(variants)]
 
@@ -151,6 +156,10 @@ def _vocabulary(tokens: tuple[Token, ...], view: View, titles: list[_Title]) -> 
         else:
             beside = (tags(tagged), tags([*tokens[start + 1 : start + 2]]))
             tagged.append(_other(token.text, *beside, view, titles) if token.tag == "?" else token)
+            # "All four streets" must agree with the figure.
+            if tags(tagged).endswith(("*#n", "*#m")):
+                axis = view.members if token.tag == "n" else view.across
+                require(tagged.pop(-2).text == str(len(axis.labels)))
             # "What is the highest revenue company?" asks for a label.
             if re.fullmatch(r"W[23]?[_^][qs]+[nmx]", tags(tagged)) and tokens[start - 1].tag in "qs":
                 tagged[0] = Token("H", "which")
@@ -227,7 +236,9 @@ def _check_counting(raw: list[str], view: View, titles: list[_Title]) -> None:
     measured = {*stems(" ".join([figure.measure, *(title.quantity for title in titles)]))} - {"value"}
     asking = r"\b(number of|amount of|how many(?: more| fewer)?) (?:of )?(?:the )?(?:different )?(\S+)"
     for asks, noun in re.findall(asking, text):
-        if any(f"{asks} {noun}" in header.casefold() for header in headers):
+        if any(f"{asks} {noun}" in header.casefold() for header in headers) or (
+            asks == "amount of" and stem(noun) in measured & lexicon.MASS_NOUNS
+        ):
             continue
         if stem(noun) in countable:
             require(stem(noun) not in members and not all(line.quantity.unit == "%" for line in view.lines))

@@ -56,7 +56,7 @@ _VOCABULARY = {
     "b": "bar|bars|slice|slices|individual bar|sector|sectors|segment|segments|wedge|wedges",
     "?": "at all|different values|different numbers|different data",
     "": "the|a|an|of|for|in|on|at|by|with|is|are|was|were|has|have|had|do|does|did|there|across|among|during"
-    "|shown|listed|recorded|displayed|represented|plotted"
+    "|shown|listed|recorded|displayed|represented|plotted|labeled|labelled"
     "|accounts for|account for|makes up|make up|having|that|different|number|amount|its|their"
     "|' s|,|\"|“|”|'|‘",
 }
