@@ -5,9 +5,8 @@ import asyncio
 from verimill.nodes.bench import Bench
 from verimill.nodes.verify.facts import program_of
 from verimill.nodes.verify.state import Record, Task
-from verimill.nodes.verify.tasks import LETTERS
+from verimill.nodes.verify.tasks import option_with_text
 from verimill.tools.algebra import interpret
-from verimill.tools.answers import same_answer
 
 
 async def measure(bench: Bench, task: Task) -> Record | None:
@@ -21,7 +20,4 @@ async def measure(bench: Bench, task: Task) -> Record | None:
 
 def as_answer(task: Task, result: str) -> str | None:
     """A program's result is never an option's letter: a bar may well be called `B`."""
-    if not task["options"]:
-        return result
-    fitting = [x for x, option in zip(LETTERS, task["options"], strict=False) if same_answer(option, result)]
-    return fitting[0] if len(fitting) == 1 else None
+    return option_with_text(task, result) if task["options"] else result

@@ -6,7 +6,15 @@ from verimill.models.model import VOTES, Model
 from verimill.nodes.bench import Bench
 from verimill.nodes.verify import prompts
 from verimill.nodes.verify.state import Record, Task
-from verimill.nodes.verify.tasks import LETTERS, OPPOSITES, answer_text, lettered, option_order, posed
+from verimill.nodes.verify.tasks import (
+    LETTERS,
+    OPPOSITES,
+    answer_text,
+    lettered,
+    option_order,
+    option_with_text,
+    posed,
+)
 from verimill.tools.answers import final_answer, gradable, option_letter, same_answer
 from verimill.tools.pictures import Picture
 from verimill.tools.views import reframed
@@ -95,19 +103,12 @@ async def _reason(
     )
     said = solved.value.answer
     return {
-        "answer": _by_text(task, said) if reordered else read_answer(task, said),
+        "answer": option_with_text(task, said) if reordered else read_answer(task, said),
         "said": said,
         "reasoning": solved.value.reasoning,
         "observations": [observation.model_dump() for observation in solved.value.observations],
         "call": solved.call,
     }
-
-
-def _by_text(task: Task, said: str) -> str | None:
-    options = dict(zip(LETTERS, task["options"], strict=False))
-    named = [letter for letter, option in options.items() if option == said]
-    named = named or [letter for letter, option in options.items() if same_answer(option, said)]
-    return named[0] if len(named) == 1 else None
 
 
 async def _answer_briefly(

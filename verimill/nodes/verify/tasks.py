@@ -7,7 +7,7 @@ from typing import Any
 
 from verimill.errors import Rejection
 from verimill.nodes.verify.state import Task
-from verimill.tools.answers import split_options
+from verimill.tools.answers import same_answer, split_options
 from verimill.tools.digests import digest
 
 LETTERS = ascii_uppercase
@@ -79,3 +79,11 @@ def posed(task: Task) -> str:
 
 def answer_text(task: Task, answer: str) -> str:
     return task["options"][LETTERS.index(answer)] if task["options"] else answer
+
+
+def option_with_text(task: Task, text: str) -> str | None:
+    """The letter of the one option that has this text, or else an equivalent one."""
+    options = dict(zip(LETTERS, task["options"], strict=False))
+    named = [letter for letter, option in options.items() if option == text]
+    named = named or [letter for letter, option in options.items() if same_answer(option, text)]
+    return named[0] if len(named) == 1 else None
