@@ -82,7 +82,8 @@ def _spaces_show(patch: np.ndarray, text: str) -> bool:
     strength = distance(patch, background(patch))
     inked = strength > 0.45 * strength.max()
     gaps = [end - start for start, end in runs(profile(inked, 0) == 0)[1:-1]]
-    narrowest = max(4, 0.26 * int(np.count_nonzero(profile(inked, 1))))
+    height = int(np.count_nonzero(profile(inked, 1)))
+    narrowest = max(4 if height > 10 else 3, 0.26 * height)
     return sum(gap >= narrowest for gap in gaps) >= text.count(" ")
 
 
@@ -95,7 +96,8 @@ def _vote(patch: np.ndarray) -> tuple[str, float]:
     for view, stretch in ((_framed(_black_on_white(patch), 0.25), 1.15), (_framed(patch, 0.1), 1.3)):
         text, confidence = _decode(view, stretch)
         if agreeing := [chance for other, chance in readings if other == text]:
-            return text, max(confidence, *agreeing)
+            closed_up = text.isalpha() and any(" " in o and o.replace(" ", "") == text for o, _ in readings)
+            return text, min(max(confidence, *agreeing), DOUBTFUL if closed_up else 1)
         readings.append((text, confidence))
     text, confidence = max(readings, key=lambda reading: reading[1])
     return text, min(confidence, DOUBTFUL)

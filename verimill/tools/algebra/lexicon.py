@@ -182,6 +182,8 @@ def numbered_stem(labels: Sequence[str]) -> str:
 
 def member_noun(labels: Sequence[str], header: str = "") -> str:
     """An English noun for any one of `labels`, or empty if none is known."""
+    if any(re.match(r"(?i)others?\b|rest of\b|其[他它]", label) for label in labels):
+        return ""  # "Other" is not one more city.
     for word in (header.casefold().removesuffix(" name"), timeline(labels)[0], numbered_stem(labels)):
         if (noun := _SINGULAR.get(word, word)) in MEMBER_NOUNS:
             return noun

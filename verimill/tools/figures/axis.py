@@ -18,6 +18,7 @@ from verimill.tools.pictures import Box
 _MAX_TICKS = 40
 _EXACT_PIXELS = 1.5
 _MAX_COINCIDENCE = 0.002
+_MAX_WHOLE_COINCIDENCE = 0.02  # Higher, because most such charts do show whole numbers.
 _SCALE_NOTE = re.compile(r"(?:1e|[×x] ?10\^?)(-?\d{1,2})")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", "0123456789--")
 
@@ -40,7 +41,7 @@ class Axis:
         return (place - self.origin) * self.slope
 
     def exact(self, places: Sequence[float]) -> list[Decimal] | None:
-        """The values at these pixels, if all lie on ticks or simple subdivisions and not by chance."""
+        """The values at these pixels, if all lie on ticks, simple subdivisions or whole numbers, and not by chance."""
         for parts in (1, 2, 4, 5):
             unit = self.step / parts
             spacing = float(unit) / abs(self.slope)
@@ -51,6 +52,17 @@ class Axis:
             chance = (2 * _EXACT_PIXELS / spacing) ** len(set(counts.round()))
             if self.trusted and on_marks and spacing >= 12 and chance <= _MAX_COINCIDENCE:
                 return [Decimal(f"{(self.first + round(n) * unit).normalize():f}") for n in counts]
+        return self._whole_numbers(places)
+
+    def _whole_numbers(self, places: Sequence[float]) -> list[Decimal] | None:
+        """Whole numbers lie closer together than marks do, so the bars must all miss them by the same."""
+        spacing, values = 1 / abs(self.slope), np.array([self.value(place) for place in places])
+        misses, count = (values - values.round()) * spacing, len(set(values.round()))
+        spread = max(float(np.ptp(misses)), 1)
+        chance = count * (spread / spacing) ** (count - 1) * min(1, 2 * _EXACT_PIXELS / spacing)
+        close = np.abs(misses).max() <= min(_EXACT_PIXELS, spacing / 3)
+        if self.trusted and self.step > 1 and spacing >= 3 and close and chance <= _MAX_WHOLE_COINCIDENCE:
+            return [Decimal(round(value)) for value in values]
         return None
 
 

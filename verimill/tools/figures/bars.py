@@ -55,8 +55,11 @@ def read_bars(page: Page, chart: Bars) -> Figure | None:
     free = [word for word in free if word not in labels.words]
     measure = axis_title(page, free, union(word.box for word in ticks), plot, along) if ticks else None
     legend = union(box for key in keys for box in (key.name.box, key.swatch.box)) if keys else None
+    if not legend and any(bar.covered for bar in chart.bars):
+        return None
     cells = _cells(page, chart, axis, printed, legend)
     whole = labels.whole and _is_even(places) and not _has_stray_shapes(chart)
+    whole = whole and not page.runs_off(plot, across, places[1] - places[0])
     used = [*ticks, *printed.values(), *labels.words, *filter(None, [measure])]
     used += [word for word in page.words if legend and holds(grow(legend, 2, 2), word.box)]
     figure = Figure(
@@ -200,7 +203,7 @@ def _is_histogram(chart: Bars, names: list[Word | None]) -> bool:
 def _cells(
     page: Page, chart: Bars, axis: Axis | None, printed: dict[Bar, Word], legend: Box | None
 ) -> dict[Bar, Cell]:
-    numbers = {bar: n for bar, word in printed.items() if (n := parse_number(word.text))}
+    numbers = {bar: n for bar, word in printed.items() if not bar.covered and (n := parse_number(word.text))}
     agreeing = _agreeing(chart, axis, numbers)
     if len(agreeing) < 0.7 * len(numbers):
         return {}
@@ -212,7 +215,7 @@ def _cells(
     if printed or not axis:
         return cells
     cover = grow(legend, page.text_height, 2.5 * page.text_height) if legend else None
-    clear = [bar for bar in chart.bars if not (cover and _ends_in(bar, cover, chart.along))]
+    clear = [bar for bar in chart.bars if not (bar.covered or (cover and _ends_in(bar, cover, chart.along)))]
     notes = [
         word for word in page.words if holds(chart.box, word.box) and not (cover and holds(cover, word.box))
     ]

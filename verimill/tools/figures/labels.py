@@ -87,7 +87,7 @@ def read_labels(
     title = axis_title(page, [word for word in beyond if word not in taken], strip, plot, axis)
     if axis == 0 and side > 0:
         names = [None if name and _runs_on(name, title, page) else name for name in names]
-    whole = not extra and not missed
+    whole = not extra and not missed and not any(_is_next(word, strip, places, axis) for word in beyond)
     return Labels(
         names, [*taken, *filter(None, [title])], title.text if title and not doubtful else "", whole
     )
@@ -107,6 +107,14 @@ def axis_title(page: Page, words: Sequence[Word], ticks: Box, plot: Box, axis: i
         and word.confidence >= SURE_NAME
     ]
     return min(found, key=lambda word: gap(word.box, ticks, other), default=None)
+
+
+def _is_next(word: Word, strip: Box, places: Sequence[float], axis: int) -> bool:
+    """Whether a word is one more name at either end of the axis, whose bar is too short to be seen."""
+    pitch = (places[-1] - places[0]) / max(len(places) - 1, 1)
+    miss = min(abs(middle(word.box, axis) - place) for place in (places[0] - pitch, places[-1] + pitch))
+    in_line = min(abs(word.box[side] - strip[side]) for side in (1 - axis, 3 - axis)) <= 4
+    return in_line and miss <= 0.15 * pitch + 2
 
 
 def _is_name(word: Word) -> bool:
@@ -152,8 +160,15 @@ def _first_rank(page: Page, words: list[Word], plot: Box, axis: int) -> list[Wor
 def _turned_alike(page: Page, words: list[Word]) -> list[Word]:
     """Where labels are turned, a short one that was taken for upright text is read again."""
     if 2 * sum(word.angle == 90 for word in words) >= len(words):
-        return [word if word.angle == 90 else read_box(page.image, word.box, 90) for word in words]
+        return [w if w.angle == 90 else read_box(page.image, _with_foot(page, w.box), 90) for w in words]
     return words
+
+
+def _with_foot(page: Page, box: Box) -> Box:
+    """The box with any mark just under it: turned on its side, the I of `IT` looks like a dash."""
+    below = pixels.crop(page.ink, (box[0], box[3] + 1, box[2], box[3] + round(0.6 * page.text_height)))
+    inked = np.flatnonzero(below.any(axis=1))
+    return (*box[:3], box[3] + 1 + int(inked[-1])) if inked.size else box
 
 
 def split(page: Page, word: Word, places: Sequence[float], axis: int) -> list[Word]:
@@ -219,6 +234,8 @@ def _add_wrapped(page: Page, slots: list[list[Word]], rest: list[Word], places: 
         if abs(places[index] - (places[0] + places[-1]) / 2) <= page.text_height and not runs_on:
             title = slot.pop()
             return {index} if not last or _could_wrap(slot[-1], title, places[1] - places[0], page) else set()
+        if last and is_category_noun(slot[-1].text):  # Off centre, as in a cropped chart.
+            return {index}
     return set()
 
 

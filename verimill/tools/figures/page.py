@@ -1,6 +1,7 @@
 """An image with its text: what every reader starts from."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from statistics import median
 
@@ -11,6 +12,7 @@ from verimill.tools import pixels
 from verimill.tools.boxes import chains, gap, grow, middle, shift, size, union
 from verimill.tools.figures.text import join, parse_number
 from verimill.tools.ocr import Word
+from verimill.tools.ocr_models import DOUBTFUL
 from verimill.tools.pictures import Box
 
 SURE_NUMBER = 0.85
@@ -23,7 +25,7 @@ _FAINT = 32  # Panels and stripes differ from the page by less than this.
 class Page:
     def __init__(self, image: np.ndarray, words: Sequence[Word]) -> None:
         self.image = image
-        self.words = list(words)
+        self.words = [_doubted_at_edge(word, image) for word in words]
         self.text_height = median(map(_height, words))
         self.background = pixels.background(image)
         self.shapes = self._find_shapes()
@@ -54,7 +56,8 @@ class Page:
         rest = self._rest.copy()
         for box in known:
             pixels.crop(rest, grow(box, 2, 2))[:] = 0
-        found = pixels.components(cv2.dilate(pixels.crop(rest, area), np.ones((2, 2), np.uint8)))
+        rest = pixels.crop(rest, area)
+        found = pixels.components(cv2.dilate(rest, np.ones((2, 2), np.uint8))) if rest.size else []
         return [
             shift(box, max(area[0], 0), max(area[1], 0))
             for box, _ in found
@@ -65,6 +68,41 @@ class Page:
         """Whether something unread stands so close beside a word that it may be part of it."""
         beside = grow(word.box, 0.7 * size(word.box, 1), 0)
         return any(size(box, 0) >= 0.4 * size(word.box, 1) for box in self.unread(beside))
+
+    def runs_off(self, body: Box, axis: int, reach: float) -> bool:
+        """Whether the image ends within `reach` of a figure along an axis, and cuts through lines or marks."""
+        image = self.image if axis else self.image.transpose(1, 0, 2)
+        start, end = max(body[1 - axis] - 4, 0), body[3 - axis] + 4
+        paper = pixels.background(pixels.crop(self.image, grow(body, 3, 3)))
+        rooms = ((0, body[axis]), (-1, len(image) - body[axis + 2]))
+        edges = [pixels.distance(image[[row], start:end], paper) for row, room in rooms if room < reach]
+        return any(
+            np.ptp(edge) > _FAINT and np.median(edge) < 3 * _FAINT for edge in edges
+        )  # Or it is a border.
+
+    def has_lost_letter(self, word: Word) -> bool:
+        """Whether an upright stroke that is no rule adjoins a word: a letter that touches a rule is lost."""
+        left, top, right, bottom = word.box
+        reach = max(2, round(0.3 * (bottom - top)))
+        paper = pixels.background(pixels.crop(self.image, grow(word.box, 1, 0)))
+        own = pixels.distance(pixels.crop(self.image, word.box), paper).max()
+        for start, end in ((left - reach - 1, left - 1), (right + 1, right + reach + 1)):
+            strip = pixels.crop(self.image, (start, top - 4, end, bottom + 4))
+            if strip.size:
+                strength = pixels.distance(strip, paper)
+                strokes = pixels.profile(strength[4:-4] > 0.5 * own, 0) > 0.5
+                if (strokes & (pixels.profile(strength > 0.25 * own, 0) < 0.85)).any():
+                    return True
+        return False
+
+    def ends_raised(self, word: Word) -> bool:
+        """Whether a number's last digit stands above the line, as a footnote's mark does: 10¹ is not 101."""
+        patch = pixels.crop(self.image, grow(word.box, 1, 1))
+        strength = pixels.distance(patch, pixels.background(patch))
+        glyphs = sorted(box for box, _ in pixels.components(strength > 0.4 * strength.max(), 3))
+        tall = [box for box in glyphs if size(box, 1) > 0.35 * size(word.box, 1)]
+        digits = word.text[-2:].isdigit() and len(tall) > 1
+        return digits and tall[-2][3] - tall[-1][3] > max(2, 0.3 * size(tall[-2], 1))
 
     def title(self, body: Box, used: Iterable[Word]) -> str:
         """The most prominent text above the body of a figure."""
@@ -117,6 +155,13 @@ def is_aligned(boxes: Sequence[Box], axis: int, tolerance: float) -> bool:
     """Whether the boxes share a start, a middle or an end along an axis."""
     places = np.array([(box[axis], middle(box, axis), box[axis + 2]) for box in boxes])
     return bool(np.ptp(places, axis=0).min() <= tolerance)
+
+
+def _doubted_at_edge(word: Word, image: np.ndarray) -> Word:
+    """Text that touches the image's left, right or lower edge may go on beyond it."""
+    room = min(word.box[0], image.shape[1] - word.box[2])
+    inside = room > min(0.2 * _height(word), 3) and word.box[3] < len(image)
+    return word if inside else replace(word, confidence=min(word.confidence, DOUBTFUL))
 
 
 def _height(word: Word) -> int:

@@ -22,6 +22,8 @@ class Bar:
     """The pixel that it reaches, to a fraction."""
     doubt: float = 0
     """How many pixels `end` may be off, beyond the usual."""
+    covered: bool = False
+    """A legend's panel lies over it, so its end is unknown."""
 
 
 @dataclass(frozen=True)
@@ -52,18 +54,23 @@ def find_bars(page: Page, along: int) -> Bars | None:
         for side in ((3, 1) if along else (0, 2))
     ]
     found, line = max(options, key=lambda option: sum(s.area for s in option[0]), default=([], 0))
+    found = [shape for shape in found if not _is_base_line(shape, found, along)]
     if not 2 <= len(found) <= MAX_BARS:
         return None
     found.sort(key=lambda shape: shape.box[across])
     others = [shape for shape in shapes if shape not in found]
-    if any(_is_stacked(shape, bar, along) for shape in shapes for bar in found if shape is not bar):
+    stacks = [(s, bar) for s in shapes for bar in found if s is not bar and _is_stacked(s, bar, along)]
+    covered = {bar for _, bar in stacks}
+    if len(covered) > len(found) / 4 or not all(_shows_through(shape, bar) for shape, bar in stacks):
         return None
     if sum(any(_is_behind(shape, bar, across) for shape in page.shapes) for bar in found) > 1:
         return None
     bars, bases = [], []
     for shape in found:
         outward = 1 if abs(shape.box[along] - line) < abs(shape.box[along + 2] - line) else -1
-        bars.append(Bar(shape.box, shape.colour, _edge(page, shape, along, outward)))
+        bars.append(
+            Bar(shape.box, shape.colour, _edge(page, shape, along, outward), covered=shape in covered)
+        )
         bases.append(_edge(page, shape, along, -outward))
     return Bars(bars, along, float(np.median(bases)), others)
 
@@ -101,6 +108,15 @@ def _standing(
     ]
 
 
+def _is_base_line(shape: pixels.Region, standing: list[pixels.Region], along: int) -> bool:
+    """A thick base line shows between bars as slivers, which are as wide as the bars if the gaps are."""
+    beside = [
+        bar for bar in standing if bar.colour != shape.colour and gap(bar.box, shape.box, 1 - along) <= 2
+    ]
+    grey = max(shape.colour) - min(shape.colour) <= pixels.SAME_COLOUR
+    return grey and size(shape.box, along) < FLAT_PIXELS and bool(beside)
+
+
 def _in_line(first: pixels.Region, second: pixels.Region, along: int) -> bool:
     return all(abs(first.box[side] - second.box[side]) <= 2 for side in (1 - along, 3 - along))
 
@@ -108,6 +124,13 @@ def _in_line(first: pixels.Region, second: pixels.Region, along: int) -> bool:
 def _is_stacked(shape: pixels.Region, bar: pixels.Region, along: int) -> bool:
     sliver = size(shape.box, along) <= 4 and overlap(shape.box, bar.box)  # A grid line across the bar.
     return not sliver and _in_line(shape, bar, along) and gap(shape.box, bar.box, along) <= 5
+
+
+def _shows_through(shape: pixels.Region, bar: pixels.Region) -> bool:
+    """Whether a shape has the colour that a bar takes under a pale panel that is four-fifths opaque."""
+    return (
+        pixels.contrast(shape.colour, tuple(round(0.2 * channel + 0.8 * 248) for channel in bar.colour)) <= 20
+    )
 
 
 def _is_behind(shape: pixels.Region, bar: pixels.Region, across: int) -> bool:

@@ -13,6 +13,7 @@ from verimill.tools.figures.text import (
     Number,
     bracketed_unit,
     is_summary,
+    may_be_summary,
     names_different_measures,
     parse_number,
 )
@@ -53,7 +54,7 @@ def assemble(
     figure: Figure, labels: Sequence[Word | None], columns: Sequence[Column], *, whole: bool
 ) -> Figure | None:
     """Fill in a figure's series. `whole` says that the pixels show no row or bar beyond `labels`."""
-    labels = _capitalised(labels)
+    labels = _spaced(_capitalised(labels))
     headers = _capitalised([column.name for column in columns])
     columns = [replace(column, name=name) for column, name in zip(columns, headers, strict=True)]
     names = [column.name.text if column.name else "" for column in columns]
@@ -64,24 +65,37 @@ def assemble(
     summaries = _summary_columns(names, columns, rows)
     totals = [*filter(is_summary, texts), *(names[index] for index in summaries)]
     parts = [column for index, column in enumerate(columns) if index not in summaries]
-    whole = whole and (figure.kind == "pie" or not _hides_total(parts, rows))
+    hidden = set() if figure.kind == "pie" else _hidden_summaries(labels, parts, rows)
     repeated = {text for text, count in Counter(texts).items() if count > 1}
     usable = [w if w and _is_sure(w) and w.text not in repeated else None for w in labels]
+    usable = [None if index in hidden else label for index, label in enumerate(usable)]
     found = [_series(column, usable, rows, figure.measure or figure.title, whole) for column in parts]
     series = tuple(one for one in found if one)
     if not series:
         return None
     complete = figure.complete and len(series) == len(parts)
-    return replace(figure, series=series, totals=(*figure.totals, *totals), complete=complete)
+    title = "" if figure.title in texts else figure.title
+    return replace(figure, series=series, title=title, totals=(*figure.totals, *totals), complete=complete)
 
 
 def _capitalised(labels: Sequence[Word | None]) -> list[Word | None]:
-    """Where the other labels are capitalised, so is one whose first letter looks alike in either case."""
+    """Where the other labels are capitalised, so is one whose first letter looks like a capital: c or l."""
     initials = [label.text[:1] for label in labels if label]
     lower = [initial for initial in initials if initial.islower()]
-    if len(lower) > 1 or sum(map(str.isupper, initials)) < 2 or not set(lower) <= set("cosuvwxz"):
+    if len(lower) > 1 or sum(map(str.isupper, initials)) < 2 or not set(lower) <= set("clsouvwxz"):
         return list(labels)
-    return [label and replace(label, text=label.text[:1].upper() + label.text[1:]) for label in labels]
+    return [w and replace(w, text=w.text[:1].replace("l", "I").upper() + w.text[1:]) for w in labels]
+
+
+def _spaced(labels: Sequence[Word | None]) -> list[Word | None]:
+    """Beside `Store 1`, `Store2` has lost its space."""
+    stems = {
+        match[1] for label in labels if label and (match := re.fullmatch(r"(\w+) (?:\d+|[A-Z])", label.text))
+    }
+    if len(stems) != 1:
+        return list(labels)
+    closed = re.compile(rf"^({stems.pop()})(\d+|[A-Z])$")
+    return [label and replace(label, text=closed.sub(r"\1 \2", label.text)) for label in labels]
 
 
 def _is_sure(name: Word) -> bool:
@@ -146,15 +160,31 @@ def _summary_columns(names: list[str], columns: Sequence[Column], rows: list[int
     return [index for index in named if is_bare(names[index]) or sums_up(columns[index])]
 
 
-def _hides_total(columns: Sequence[Column], rows: list[int]) -> bool:
-    """Whether the first or last row is the sum of the others, under a name that does not say so."""
-    for column in columns:
-        values = [cell.number.value for row in rows if (cell := column.cells[row])]
-        if (
-            len(values) > 3
-            and min(values) >= 0
-            and sum(values) > 60
-            and sum(values) in (2 * values[0], 2 * values[-1])
+def _hidden_summaries(labels: Sequence[Word | None], columns: Sequence[Column], rows: list[int]) -> set[int]:
+    """The rows that may sum up others, under a name that does not plainly say so."""
+    found = {row for row in rows if (label := labels[row]) and may_be_summary(label.text)}
+    read = [{row: cell.number for row in rows if (cell := column.cells[row])} for column in columns]
+    read = [numbers for numbers in read if len(numbers) > 3]
+    for row in rows:
+        matches = [_relations(row, numbers) for numbers in read if row in numbers]
+        # Small numbers match by accident, though hardly in every column.
+        if any("large sum" in match for match in matches) or (
+            len(matches) > 1 and set.intersection(*matches)
         ):
-            return True
-    return False
+            found.add(row)
+    return found
+
+
+def _relations(row: int, numbers: dict[int, Number]) -> set[str]:
+    """How one row's number follows from the others."""
+    value, precision = numbers[row].value, numbers[row].precision
+    others = [number.value for index, number in numbers.items() if index != row]
+    above = [number.value for index, number in numbers.items() if index < row]
+    total, slack = sum(others, Decimal()), precision if precision < 1 else 0
+    tests = {
+        "sum": abs(value - total) <= slack,
+        "large sum": abs(value - total) <= slack and min(others) >= 0 and value > 30 * precision,
+        "subtotal": len(above) > 1 and value == sum(above),
+        "mean": len(above) in (0, len(others)) and abs(value - total / len(others)) <= precision / 2,
+    }
+    return {name for name, holds in tests.items() if holds}

@@ -13,6 +13,7 @@ from verimill.tools.figures.series import Column, assemble, printed_cell
 from verimill.tools.figures.text import (
     has_decimal_comma,
     is_blank,
+    is_category_noun,
     is_identifier,
     is_summary,
     is_year,
@@ -26,12 +27,13 @@ Band = list[Word]
 Cells = list[Word | None]
 
 # Part of the row above, or the cells of columns so close that they were read as one.
-_NOT_A_LABEL = re.compile(r"(?i)^of which|^其中|\d%? -?[$€£]?\d[\d.,]*%?$")
+_NOT_A_LABEL = re.compile(r"(?i)^of which|^其中|\d%? (?!(?:19|20)\d\d$)-?[$€£]?\d[\d.,]*%?$")
 _TINY_TEXT = 9  # Pixels.
 # Under these headers, each row measures something else, or holds digits that are not a number.
-_NOT_A_SERIES = re.compile(
-    r"(?i)(?:metric|indicator|statistic|measure|parameter|property|stem|unit)s?|指标|单位"
-)
+_NOT_A_SERIES = re.compile(r"(?i)(?:metric|indicator|statistic|measure|parameter|property|stem)s?|指标")
+# Beside other numbers these may be identifiers. Alone after the labels, they are what the table is about.
+_COUNT = re.compile(r"(?i)number|grade|index|level")
+_UNIT = re.compile(r"(?i)units?|单位")
 
 
 def read_table(page: Page) -> Figure | None:
@@ -51,7 +53,7 @@ def read_table(page: Page) -> Figure | None:
     while last + 1 < len(bands) and _continues(bands[first : last + 1], bands[last + 1], spans):
         last += 1
     table = bands[first : last + 1]
-    spans = _spans([word for band in table for word in band], page.text_height)
+    spans = _columns(page, table)
     grid = [[_cell(band, span) for span in spans] for band in table]
     if len(spans) < 2 or (first and _has_group_headers(bands[first - 1], spans)):
         return None
@@ -68,6 +70,8 @@ def _figure(page: Page, header: Cells, columns: list[Cells], table: list[Band]) 
     if key is None or any(_NOT_A_SERIES.fullmatch(name) for name in names):
         return None
     numeric = [index for index, cells in enumerate(columns) if index != key and _is_numeric(cells)]
+    if any(_UNIT.fullmatch(name) for index, name in enumerate(names) if index not in (key, *numeric)):
+        return None  # Each row has its own unit. Over numbers, the word is a count.
     if not all(is_aligned(_boxes(columns[index]), 0, 1.5 * page.text_height) for index in (key, *numeric)):
         return None
     if any(_is_second_header(list(row)) for row in zip(*(columns[i] for i in numeric), strict=True)):
@@ -81,13 +85,19 @@ def _figure(page: Page, header: Cells, columns: list[Cells], table: list[Band]) 
     if len(inside) > max(1, len(words) // 8) or any(size(box, 1) > 2 * pitch for box in inside):
         return None  # A drawing with numbers in it.
     whole = not page.unread(grow(body, page.text_height, 1.3 * pitch))
+    whole = whole and not page.runs_off(body, 1, 1.5 * pitch)
     columns = [[None if w and inside and page.is_cut_short(w) else w for w in cells] for cells in columns]
+    columns = [[None if w and page.has_lost_letter(w) else w for w in cells] for cells in columns]
+    for index in numeric:
+        columns[index] = [None if word and page.ends_raised(word) else word for word in columns[index]]
     if any(name and not any(cells) for name, cells in zip(names[key + 1 :], columns[key + 1 :], strict=True)):
         return None  # A header over nothing may be a piece of its neighbour.
     labels = [_label(list(row), key) for row in zip(*columns, strict=True)]
     if any(label and _NOT_A_LABEL.search(label.text) for label in labels):
         return None
     quantities = [index for index in numeric if not _identifies(names[index], columns[index])]
+    if len(numeric) == 1 and numeric[0] > key and _COUNT.fullmatch(names[numeric[0]]):
+        quantities = numeric
     doubtful = any(_has_digits(cells) for i, cells in enumerate(columns) if i != key and i not in numeric)
     doubtful |= any(not is_identifier(names[index]) for index in numeric if index not in quantities)
     figure = Figure("table", (), page.title(body, []), names[key], complete=whole and not doubtful)
@@ -149,6 +159,22 @@ def _spans(words: list[Word], text_height: float) -> list[Box]:
     """The box of each column."""
     groups = chains(words, lambda word: word.box, 0, 0.3 * text_height)
     return [union(word.box for word in group) for group in groups]
+
+
+def _columns(page: Page, table: list[Band]) -> list[Box]:
+    """The box of each column with its header, which may be centred over cells that keep to one side."""
+    spans = _spans([word for band in table for word in band], page.text_height)
+    body = _spans([word for band in table[1:] for word in band], page.text_height)
+    heads = _spans(table[0], page.text_height)
+    if len(spans) <= len(body) or len(body) - len(heads) not in (0, 1):
+        return spans
+    joined = [*body[: -len(heads)], *map(union, zip(heads, body[-len(heads) :], strict=True))]
+    steps = pixels.crop(pixels.edges(page.image)[0], (0, union(body)[1], page.image.shape[1], union(body)[3]))
+    rules = pixels.profile(steps > 8, 0) > 0.9
+    apart = all(
+        a[2] < b[0] and (len(heads) == len(body) or rules[a[2] : b[0]].any()) for a, b in pairwise(joined)
+    )
+    return joined if apart and not any(rules[box[0] + 1 : box[2]].any() for box in joined) else spans
 
 
 def _cell(band: Band, span: Box) -> Word | None:
@@ -230,10 +256,16 @@ def _has_digits(cells: Cells) -> bool:
 
 def _identifies(name: str, cells: Cells) -> bool:
     texts = [text for text in _texts(cells) if not is_summary(text)]
-    counts = len(texts) > 3 and texts == [str(number + 1) for number in range(len(texts))]
+    counts = len(texts) > 3 and any(texts == [str(n + start) for n in range(len(texts))] for start in (0, 1))
     whole_numbers = all(text.isdigit() for text in texts)
     dated = all(map(is_year, texts))
     return counts or dated or (whole_numbers and is_identifier(name))
+
+
+def _is_scale(cells: Cells) -> bool:
+    """Numbers in equal steps, such as sizes 5, 10, 15 and 20."""
+    values = [number.value for text in _texts(cells) if (number := parse_number(text))]
+    return len(values) > 3 and len({b - a for a, b in pairwise(values)}) == 1
 
 
 def _label_column(names: list[str], columns: list[Cells]) -> int | None:
@@ -244,7 +276,7 @@ def _label_column(names: list[str], columns: list[Cells]) -> int | None:
         texts = [word.text if word else "" for word, skip in zip(cells, summary, strict=True) if not skip]
         if len(set(texts) - {""}) == len(texts) > 1:
             distinct.append(index)
-    if 0 in distinct and names[0] and sum(map(is_year, _texts(columns[0]))) >= summary.count(False):
+    if 0 in distinct and any(names) and sum(map(is_year, _texts(columns[0]))) >= summary.count(False):
         return 0
     for index in distinct:
         worded = sum(bool(re.search(r"[^\W\d]|\d ?[-–:/] ?\d", text)) for text in _texts(columns[index]))
@@ -252,7 +284,8 @@ def _label_column(names: list[str], columns: list[Cells]) -> int | None:
         if before and not _is_numeric(columns[index]) and worded > 0.6 * len(_texts(columns[index])):
             return index
     if 0 in distinct and re.search(r"[^\W\d]|#", names[0]):
-        return 0 if _identifies(names[0], columns[0]) or len(columns) == 2 else None
+        numbered = _identifies(names[0], columns[0]) or is_category_noun(names[0]) or _is_scale(columns[0])
+        return 0 if numbered or len(columns) == 2 else None
     return None
 
 

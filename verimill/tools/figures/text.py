@@ -27,6 +27,11 @@ _SUMMARY = re.compile(
     r"|合计|总计|小计|共计|总和|总数|总分|总额|平均|均值|全部|总体|全年",
     re.IGNORECASE,
 )
+_PERHAPS_SUMMARY = re.compile(
+    r"net|gross|every(?:one|body|thing|where)|national|nationwide|global|worldwide|company(?:[- ]?wide)?|altogether"
+    r"|aggregate|cumulative|typical|benchmark|target|goal|summary|tot|ttl|(?:whole|entire) .+|m(?:in|ax)imum|std",
+    re.IGNORECASE,
+)
 _IDENTIFIER = re.compile(
     r"\b(?:year|rank|ranking|id|code|zip|phone|position|pos|sku)$"
     r"|^(?:no|nr|#|number|index|week|day|month|quarter|place|room|grade|round|trial|level)\.?$"
@@ -123,6 +128,10 @@ def is_category_noun(text: str) -> bool:
 
 def is_summary(text: str) -> bool:
     return bool(_SUMMARY.search(text))
+
+
+def may_be_summary(text: str) -> bool:
+    return bool(_PERHAPS_SUMMARY.fullmatch(text.rstrip(".:")))
 
 
 def is_identifier(header: str) -> bool:
