@@ -165,3 +165,11 @@ def test_composed_questions_keep_a_chinese_seeds_language(evolve):
 
 def test_verify_is_a_subgraph():
     assert [name for name, _ in graph.get_subgraphs()] == ["verify"]
+
+
+def test_a_blind_guess_that_the_reward_would_pay_counts(evolve):
+    written = {"questions": [{"question": "What is 9 more than 4, over 3?", "working": "", "answer": "13/3"}]}
+    output, _ = evolve(
+        Teacher(Rewrites=lambda *_: written, Guess=lambda call, usual: usual | {"answer": "4.3333"})
+    )
+    assert reasons(output) == ["answerable_blind"]

@@ -4,6 +4,7 @@ import asyncio
 import json
 import operator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, TypedDict
 
 import pytest
@@ -294,3 +295,75 @@ def test_as_a_subgraph_with_the_hosts_chat_model(image):
     host = StateGraph(Host, context_schema=HostContext).add_node("verify", graph).set_entry_point("verify")
     given = {"question": QUESTION, "images": [image]}
     assert host.compile().invoke(given, context=HostContext(Context(model=ChatTeacher())))["answer"] == "7"
+
+
+def test_an_answer_that_bridges_two_others_is_no_vote(verify):
+    assert verify(Teacher(Solution=answering("7 m", "7 cm", "7")))[0]["reason"] == "no_consensus"
+    assert verify(Teacher(Solution=answering("7", "7 cm")), answer="7 m")[0]["label"] == "contradicted"
+
+
+def test_abstaining_selects_no_option(verify):
+    row, _ = verify(Teacher(Solution=changing(answer="NO_ANSWER")), choices=["7", "Cannot be determined"])
+    assert row["reason"] == "ungradable"
+
+
+@pytest.mark.parametrize(("reasoning", "reason"), [("", "bad_reply"), ("So the answer is 8.", "ungradable")])
+def test_reasoning_must_exist_and_end_in_the_answer(verify, reasoning, reason):
+    assert verify(Teacher(Solution=changing(reasoning=reasoning)))[0]["reason"] == reason
+
+
+@pytest.mark.parametrize(
+    ("test", "reason"),
+    [("answer in sold", "no_assertion"), ("sold[answer] == max(sold.values())", None)],
+)
+def test_assertions_must_tell_a_name_from_its_rivals(verify, test, reason):
+    code = f"sold = {{'Apples': 5, 'Pears': 1}}\nassert {test}"
+    teacher = Teacher(Solution=changing(answer="Apples"), Refutation=changing(assertions=code))
+    assert verify(teacher)[0]["reason"] == reason
+
+
+@pytest.mark.parametrize(
+    ("what", "value", "reason"),
+    [("Number of apples harvested", "910", "visual_conflict"), ("the Apple bar", "860 kg", None),
+     ("position of Apples", "1", None), ("Apples and Pears", "1400", None)],
+)  # fmt: skip
+def test_any_agreeing_solvers_reading_is_held_against_the_measured_figure(verify, what, value, reason):
+    def second_sees(call, usual):
+        seen = {"what": what, "value": value, "printed": False, "region": "centre"}
+        return usual | {"observations": [seen]} if call.body["temperature"] == 0.6 else usual
+
+    chart = Path(__file__).parents[2] / "examples/charts/orchard_harvest_bars.png"
+    assert verify(Teacher(Solution=second_sees), images=[str(chart)])[0]["reason"] == reason
+
+
+@pytest.mark.parametrize(
+    ("question", "said", "reason"),
+    [("What is it?", "Cat.", None), ("Is it a cat?", "Yes!", "low_confidence"), ("是猫吗？", "是", "low_confidence"),
+     ("A cat or a dog?", "Cat.", "low_confidence"), ("What is it?", "Unreadable.", "ungradable")],
+)  # fmt: skip
+def test_a_small_models_coin_flip_is_no_answer(verify, question, said, reason):
+    def script(call):
+        first = said.rstrip(".!")
+        return Respond(said, probabilities={first: 0.5}) if call.images else "Nothing"
+
+    assert verify(script, {"model__small": True}, logprobs=True, question=question)[0]["reason"] == reason
+
+
+@pytest.mark.parametrize(
+    "choices", [{"b": 6, "a": 5, "c": 7}, ["(A) 5", "(B) 6", "(C) 7"], ["A. 5", "B. 6", "C. 7"]]
+)
+def test_options_may_bring_their_own_letters(verify, choices):
+    row, _ = verify(choices=choices)
+    assert (row["answer"], row["choices"]) == ("C", ["5", "6", "7"])
+
+
+@pytest.mark.parametrize(
+    "given", [{"question": f"{QUESTION} (A) 7 (B) 8", "choices": ["8", "7"]}, {"choices": "78"}]
+)
+def test_options_that_could_be_misread_are_refused(verify, given):
+    assert verify(**given)[0]["reason"] == "bad_record"
+
+
+def test_a_misspelt_context_key_is_refused():
+    with pytest.raises(ValueError, match="baseurl"):
+        Context(baseurl="http://127.0.0.1:1")

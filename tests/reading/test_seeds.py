@@ -21,7 +21,7 @@ def items(folder, data):
     [CLEAN, b"\xef\xbb\xbf" + CLEAN, CLEAN.replace(b"\n", b"\r\n"), b"\n \n" + CLEAN + b"\n", CLEAN.strip(),
      CLEAN.replace(b"question", b"Question "), CLEAN.replace(b"in/a", b"in\\\\a"),
      CLEAN.replace(b'"image": "in/a.png"', b'"images": ["in/a.png"]'),
-     CLEAN.replace(b'["x", 2.50]', b'{"B": 2.50, "A": "x"}')],
+     CLEAN.replace(b"choices", b"options")],
 )  # fmt: skip
 def test_a_file_as_people_save_it_reads_the_same(tmp_path, data):
     (item,) = items(tmp_path, data)

@@ -96,7 +96,7 @@ def test_changed_settings_are_refused_by_name_and_pacing_is_not(go, tmp_path):
     with pytest.raises(UsageError, match=r"verify\.min_votes was 2, now 3"):
         go(verify__min_votes=3)
     with pytest.raises(UsageError, match=r"roles\.refuter"):
-        go(roles__refuter__name="other")
+        go(roles__refuter__name="another")
     with pytest.raises(UsageError, match="a run of `verify`"):
         go(graph="evolve")
     with pytest.raises(UsageError, match="model was 'scripted', now 'other'"):
@@ -262,3 +262,51 @@ def test_the_report_shows_text_as_text_and_loads_nothing(go, tmp_path):
     assert "<script>" not in page
     assert "&lt;script&gt;alert(1)" in page
     assert page.count("src=") == page.count('src="data:image/') == 1
+
+
+def test_a_mistyped_role_can_be_put_right_and_the_solvers_are_not_paid_again(go, tmp_path):
+    write_seeds(tmp_path, sums(2))
+    unknown = {
+        "screen": lambda call: Respond("No such model.", status=404) if call.body["model"] == "typo" else None
+    }
+    with pytest.raises(UsageError):
+        go(roles__policy__name="typo", server_options=unknown)
+    assert go()[0]["accepted"] == 2
+    _, calls = go(roles__policy__name="scripted")
+    assert {form_of(call) for call in calls} == {"text"}
+    assert [row["pass_rate"] for row in read_rows(tmp_path / "run")] == [1, 1]
+
+
+def test_a_server_that_refuses_everything_rejects_nothing_for_good(go, tmp_path):
+    write_seeds(tmp_path, sums(3))
+    with pytest.raises(UsageError, match="refused every request"):
+        go(lambda call: Respond("Unsupported content.", status=400))
+    assert go()[0]["accepted"] == 3
+
+
+def test_a_partial_pass_leaves_no_row_about_old_content(go, tmp_path):
+    rows = [row | {"id": None} for row in sums(5)]
+    write_seeds(tmp_path, rows[:4])
+    go()
+    write_seeds(tmp_path, rows[1:])
+    go(limit=3)
+    assert [row["answer"] for row in read_rows(tmp_path / "run")] == ["5", "6", "7"]
+    paint(tmp_path / "picture-0.png", 99)
+    go(budget__tokens=1)
+    assert read_rows(tmp_path / "run") == []
+
+
+def test_damaged_checkpoints_are_dropped(go, tmp_path):
+    write_seeds(tmp_path, sums(2))
+    go(limit=1)
+    (tmp_path / "run/checkpoints.db").write_bytes(b"not a database" * 100)
+    assert go()[0]["accepted"] == 2
+
+
+def test_shared_files_hold_no_secret_and_no_path_of_this_machine(go, tmp_path):
+    write_seeds(tmp_path, [*sums(1), {"question": "?", "image": "absent.png"}])
+    go(model__extra_body={"api_key": "hunter2"})
+    shared = "".join(path.read_text() for path in (tmp_path / "run").glob("*.[jh][st]*"))
+    assert "absent.png" in shared
+    assert "hunter2" not in shared
+    assert str(tmp_path) not in shared

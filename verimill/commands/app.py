@@ -25,6 +25,6 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
         app()
-    except (VerimillError, OSError, sqlite3.OperationalError) as error:
+    except (VerimillError, OSError, sqlite3.DatabaseError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)

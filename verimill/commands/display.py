@@ -69,7 +69,9 @@ def live_progress() -> Iterator[Callable[[Progress], None]]:
         try:
             yield watch
         except KeyboardInterrupt:
-            screen.print("Interrupted. Nothing is lost: the same command resumes.")
+            screen.print(
+                "Interrupted. The same command resumes, and repeats only the calls that were in flight."
+            )
             raise
     screen.print(line())
 
@@ -85,7 +87,9 @@ def show_summary(summary: dict[str, Any], run: Path, *, previewed: bool) -> None
     screen.print(table, soft_wrap=False)
     tokens = summary["prompt_tokens"] + summary["completion_tokens"]
     cost = f", costing {summary['cost']:.2f}" if summary["cost"] else ""
-    screen.print(f"{summary['inputs']:,} inputs, {summary['calls']:,} model calls, {tokens:,} tokens{cost}.")
+    screen.print(
+        f"{summary['inputs']:,} inputs done, {summary['calls']:,} model calls, {tokens:,} tokens{cost}."
+    )
     screen.print(f"Rows: {run / 'accepted.jsonl'}   Report: {run / 'report.html'}")
     if summary["set_aside"]:
         screen.print(
@@ -102,7 +106,8 @@ def show_summary(summary: dict[str, Any], run: Path, *, previewed: bool) -> None
 def _next_step(summary: dict[str, Any], run: Path, previewed: bool) -> str:
     again = f"{program()} {shlex.join(sys.argv[1:])}"
     if "budget" in (summary["stopped"] or ""):
-        return f"Next, raise the budget or go on without it: {_without(again, 'budget-tokens|budget-cost')}"
+        unlimited = _without(again, "budget-tokens|budget-cost")
+        return f"Next, raise the budget {'in the config' if unlimited == again else 'or go on without it'}: {unlimited}"
     if summary["failed"] or summary["pending"]:
         return f"Next, retry what is left: {again}"
     if previewed:

@@ -23,7 +23,7 @@ class Media:
         picture = Picture.open(source)
         name = f"{FOLDER}/{picture.digest}.{'png' if picture.format == 'png' else 'jpg'}"
         target = self._run / name
-        if not target.exists():
+        if not target.exists() or target.stat().st_size != len(picture.data):
             target.parent.mkdir(exist_ok=True)
             with replacing(target) as file:
                 file.write(picture.data)

@@ -35,6 +35,9 @@ class StoredReplies:
             [key, role, model, reply.prompt_tokens, reply.completion_tokens, cost, *texts],
         )
 
+    def discard(self, key: str) -> None:
+        """It stays, as part of the bill and of a rejected row's trace."""
+
     def call(self, key: str) -> dict[str, Any] | None:
         """A call that a row's evidence names: its role, model, request and reply."""
         for call in self.db.query("select key, role, model, request, reply from calls where key = ?", [key]):
@@ -62,3 +65,7 @@ class RecentReplies:
         self._replies[key] = reply
         if len(self._replies) > self._size:
             self._replies.popitem(last=False)
+
+    def discard(self, key: str) -> None:
+        """So that invoking the graph again asks again."""
+        self._replies.pop(key, None)

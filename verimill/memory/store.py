@@ -130,12 +130,31 @@ class Store:
                 self.set("settings", settings)
         if self.get("graph") != graph:
             raise UsageError(f"{self.folder} holds a run of `{self.get('graph')}`. Choose another --out.")
-        self._refuse_changes(self.get("settings"), settings)
+        old = self.get("settings")
+        asked = (
+            {role for (role,) in self.db.execute("select distinct role from calls")}
+            if old != settings
+            else ()
+        )
+
+        def binding(values: dict[str, Any]) -> dict[str, Any]:
+            """A role that has not answered yet can still be given another model."""
+            return {k: v for k, v in values.items() if not k.startswith("roles.") or k.split(".")[1] in asked}
+
+        self._refuse_changes(binding(old), binding(settings))
+        if any(old.get(key) != settings.get(key) for key in {*old, *settings} if key.startswith("roles.")):
+            with self.db.atomic():
+                self.set("settings", settings)
+                self.set(
+                    "models", {role: name for role, name in self.get("models", {}).items() if role in asked}
+                )
+                self.db.execute("update inputs set digest = ''")  # All are redone, from the stored replies.
 
     def pin_model(self, role: str, name: str) -> None:
         """Record which model took a role, so that a server which now serves another one is refused."""
         models = self.get("models", {})
-        if models.get(role, name) != name and self.db.execute("select 1 from calls").fetchone():
+        answered = "select 1 from calls where model = ?"
+        if models.get(role, name) != name and self.db.execute(answered, [models[role]]).fetchone():
             self._refuse_changes({f"the {role}'s model": models[role]}, {f"the {role}'s model": name})
         self.set("models", models | {role: name})
 
@@ -154,20 +173,27 @@ class Store:
             )
 
     def begin_pass(self) -> None:
-        self.db.execute("create temp table seen (position integer primary key, id text unique, asked text)")
+        self.db.execute(
+            "create temp table seen (position integer primary key, id text unique, asked text, digest text)"
+        )
         self.db.execute("create index temp.seen_asked on seen (asked)")
 
     def see(self, asked: str, digest: str) -> Sighting:
         """Note an input. A repeated id gets `#2`, `#3` and so on, so that no row is lost."""
         unique, repeats = asked, 0
-        insert = "insert or ignore into seen (id, asked) values (?, ?)"
-        while not (added := self.db.execute(insert, [unique, asked])).rowcount:
+        insert = "insert or ignore into seen (id, asked, digest) values (?, ?, ?)"
+        while not (added := self.db.execute(insert, [unique, asked, digest])).rowcount:
             count = "select count(*) from seen where asked = ?"
             repeats = repeats + 1 if repeats else max(1, self.db.execute(count, [asked]).fetchone()[0]) + 1
             unique = f"{asked}#{repeats}"
-        done = "select 1 from inputs where id = ? and digest = ? and error is null"
-        found = self.db.execute(done, [unique, digest]).fetchone()
-        return Sighting(unique, added.lastrowid or 0, digest, bool(found))
+        found = self.db.execute("select digest, error from inputs where id = ?", [unique]).fetchone()
+        if found and found[0] != digest:
+            with (
+                self.db.atomic()
+            ):  # Its rows are about other content, even if this pass stops before redoing it.
+                self.db.execute("delete from inputs where id = ?", [unique])
+                self.db.execute("delete from rows where input_id = ?", [unique])
+        return Sighting(unique, added.lastrowid or 0, digest, found == (digest, None))
 
     def save(self, seen: Sighting, rows: list[Row], error: str | None = None) -> None:
         """Replace an input's rows, all or nothing. A row's `fingerprint` is kept apart from its data."""
@@ -191,8 +217,12 @@ class Store:
                 "update inputs set position = seen.position, present = 1 from seen "
                 "where seen.id = inputs.id and (inputs.position != seen.position or not present)"
             )
-            if whole:
-                self.db.execute("update inputs set present = 0 where id not in (select id from seen)")
+            # After part of a pass, only a line that was met under another number is known to be gone.
+            moved = "id like 'line-%' and digest in (select digest from seen)"
+            self.db.execute(
+                f"update inputs set present = 0 where id not in (select id from seen) and (? or {moved})",
+                [whole],
+            )
             self.db.execute("drop table seen")
             self.settle()
 

@@ -18,6 +18,9 @@ class ReplyCache(Protocol):
 
     def put(self, key: str, role: str, model: str, request: Request, reply: Reply, cost: float) -> None: ...
 
+    def discard(self, key: str) -> None:
+        """This reply was of no use."""
+
 
 class Caller:
     def __init__(self, backend: Backend, settings: ModelSettings, cache: ReplyCache, meter: Meter) -> None:

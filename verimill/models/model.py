@@ -96,8 +96,10 @@ class Model:
         return await self._caller.call(request, self.role, (self._seed, draw, attempt))
 
     async def _ask(self, request: Request, draw: int, read: Callable[[str], T]) -> Result[T]:
+        keys = []
         for attempt in range(2):
             key, reply = await self._call(request, draw, attempt)
+            keys.append(key)
             if reply.truncated:
                 reason, problem = "truncated", f"was cut off at the limit of {request.max_tokens} tokens"
                 request = replace(request, max_tokens=2 * request.max_tokens)
@@ -107,6 +109,8 @@ class Model:
             except ValueError as error:
                 reason, problem = "bad_reply", f"cannot be used: {error}"
                 request = replace(request, temperature=max(request.temperature, 0.4))
+        for key in keys:
+            self._caller.cache.discard(key)
         trace = {"call": key, "reply": reply.text[:MAX_RAW_CHARS]}
         raise Rejection(reason, f"The {self.role}'s reply {problem}.", trace)
 

@@ -27,8 +27,7 @@ _eyes = Eyes()
 
 
 class Context(BaseModel):
-    # A LangGraph server adds keys of its own to the context.
-    model_config = ConfigDict(extra="ignore")
+    model_config = ConfigDict(extra="forbid")
 
     preset: Preset | None = Field(None, description="cpu: a small model in process. gpu: a 7B model on vLLM.")
     model: Annotated[
@@ -81,7 +80,9 @@ class Context(BaseModel):
     def defining(self, sections: tuple[str, ...]) -> dict[str, Any]:
         """Everything here that shapes the data of a graph which reads these sections of the settings."""
         defining = self.resolved.defining(sections)
-        defining["verify.channels"] = [channel_name(channel) for channel in self._channels()]
+        defining["verify.channels"] = [
+            f"{getattr(channel, '__module__', '')}:{channel_name(channel)}" for channel in self._channels()
+        ]
         defining["roles.policy"] |= "policy" in self.roles
         if "solver" in self._chat_models():
             defining["model.name"] = ""  # As for a server that names its own model.
@@ -108,7 +109,7 @@ def _import_channel(name: str) -> Channel:
         sys.path.append(here)
     try:
         return pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
+    except Exception as error:  # Importing runs the user's code.
         raise UsageError(
-            f"verify.channels: {name!r} cannot be imported as module:function ({error})."
+            f"verify.channels: {name!r} cannot be imported as module:function ({error!r})."
         ) from error

@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 from verimill.errors import Rejection, UsageError
 
 MAX_LINE_BYTES = 2**20
+OPENS_ARRAY = "opens a JSON array"
 
 
 def records(path: Path) -> Iterator[tuple[int, dict[str, Any] | Rejection]]:
@@ -39,6 +40,8 @@ def _parse(line: bytes) -> dict[str, Any] | None:
     text = line.decode("utf-8-sig").strip()
     if not text:
         return None
+    if text == "[" or (text.startswith("[{") and text.endswith(",")):
+        raise ValueError(OPENS_ARRAY)
     record = json.loads(text, parse_float=str, parse_int=str, parse_constant=lambda _: None)
     if not isinstance(record, dict) or not record:
         raise ValueError('is not an object such as {"image": ..., "question": ...}')

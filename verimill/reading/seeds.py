@@ -32,9 +32,12 @@ def read_seeds(source: Path, *, need_questions: bool) -> Iterator[Item]:
     first = list(islice(_questions(source), LINES_TRIED))
     if not first:
         raise UsageError(f"{source} is empty.")
-    if all(item.problem and item.problem.reason == "bad_line" for item in first):
+    opens_array = jsonl.OPENS_ARRAY in str(first[0].problem)
+    if opens_array or all(item.problem and item.problem.reason == "bad_line" for item in first):
         where = f"Line {first[0].line}: {first[0].problem}"
         raise UsageError(f"{source} is not JSON Lines, with one object on each line. {where}")
+    if not any(item.names or item.problem for item in first):
+        raise UsageError(f"No row of {source} names an image: each needs `image` or `images`.")
     return _questions(source)
 
 
@@ -59,7 +62,7 @@ def _questions(path: Path) -> Iterator[Item]:
             names = _texts(record.get("images") or record.get("image"), "images")
             fields = {
                 "question": _text(record.get("question"), "question"),
-                "choices": _choices(record.get("choices")),
+                "choices": _choices(record.get("choices") or record.get("options")),
                 "answer": _text(record.get("answer"), "answer") or None,
             }
         except TypeError as error:
@@ -87,11 +90,9 @@ def _texts(value: Any, field: str) -> list[str]:
     return [_text(item, field) for item in (value if isinstance(value, list) else [value] if value else [])]
 
 
-def _choices(value: Any) -> list[str] | None:
-    if isinstance(value, dict) and [key.upper() for key in sorted(value)] == [
-        chr(65 + i) for i in range(len(value))
-    ]:
-        value = [value[letter] for letter in sorted(value)]
+def _choices(value: Any) -> list[str] | dict[str, str] | None:
+    if isinstance(value, dict):
+        return {letter: _text(text, "choices") for letter, text in value.items()} or None
     if value and not isinstance(value, list):
         raise TypeError("`choices` must be a list of the options' texts")
     return _texts(value, "choices") or None

@@ -21,7 +21,7 @@ async def arun(
     graph: str,
     source: str | Path,
     out: str | Path,
-    context: Context | None = None,
+    context: Context | dict[str, Any] | None = None,
     *,
     limit: int | None = None,
     watch: Callable[[Progress], None] = lambda progress: None,
@@ -32,9 +32,10 @@ async def arun(
     """
     if graph not in JOBS:
         raise UsageError(f"There is no graph `{graph}`. Choose from: {', '.join(JOBS)}.")
-    job, source, out, context = JOBS[graph], Path(source), Path(out), context or Context()
+    job, source, out, context = JOBS[graph], Path(source), Path(out), Context.model_validate(context or {})
     defining = context.defining(job.sections)
-    total = await asyncio.to_thread(_count, graph, source, out, limit)
+    available = await asyncio.to_thread(_count, graph, source, out, None if limit is None else limit + 1)
+    total = min(available, limit) if limit is not None else available
     exclusion = (
         await asyncio.to_thread(Exclusion, context.resolved.exclude) if context.resolved.exclude else None
     )
@@ -52,12 +53,14 @@ async def arun(
         finally:
             bench.eyes.close()
             await bench.hub.close(finish=not isinstance(stopped, str))
-            store.end_pass(whole=not stopped and (limit is None or total < limit))
+            store.end_pass(whole=not stopped and total == available)
             pending = max(0, total - progress.skipped - progress.finished)
             store.set("pass", {"pending": pending, "stopped": str(stopped) if stopped and pending else None})
             summary = write_outputs(store)
     if isinstance(runner.stopped, UsageError):
         raise runner.stopped
+    if runner.refusal and not summary["calls"]:
+        raise UsageError(f"The server refused every request. {runner.refusal}")
     return summary
 
 

@@ -19,6 +19,8 @@ from verimill.running.jobs import Job
 from verimill.tools.digests import digest
 
 STOPS = (BudgetSpent, UsageError, sqlite3.OperationalError)
+# Free to look at again in every pass: a line may have moved, or a server have been put right.
+REVISITED = {*INPUT_FAULTS, "request_refused", "prompt_too_long"}
 EMBEDDED_INPUTS = 4  # Enough to fill the embedded model's batches; more would only delay the first rows.
 OUTAGE_INPUTS = 32  # This many failures with no reply between them are an outage, not bad luck.
 
@@ -45,6 +47,8 @@ class Runner:
     watch: Callable[[Progress], None]
     stopped: Exception | None = None
     """Why no further input was started."""
+    refusal: str | None = None
+    """What the server last said when it refused a request."""
 
     def __post_init__(self) -> None:
         self._setup = digest(version("verimill"), self.store.get("settings"))
@@ -90,10 +94,11 @@ class Runner:
         except Exception as error:  # An outage, or a fault in a user's channel or in this program.
             self._fail(seen, error)
             return
-        if any("line" in row for row in rows):
-            seen = replace(
-                seen, digest=""
-            )  # Looked at again in every pass, so that its line number stays true.
+        if any(row.get("reason") in REVISITED for row in rows):
+            seen = replace(seen, digest="")
+        if refused := [row["detail"] for row in rows if row.get("reason") == "request_refused"]:
+            self.refusal = refused[0]
+            self._count_failure(self.refusal)
         self.store.save(seen, rows)
         rejected = sum(1 for row in rows if row.get("reason"))
         self.progress.rejected += rejected
@@ -103,12 +108,15 @@ class Runner:
         message = str(error) if isinstance(error, Unavailable) else f"{type(error).__name__}: {error}"
         self.store.save(seen, [], message)
         self.progress.failed += 1
+        if isinstance(error, ModelDown):
+            self.stopped = self.stopped or error
+        self._count_failure(message)
+
+    def _count_failure(self, message: str) -> None:
         calls = self.progress.usage.calls
         self._failures = self._failures + 1 if calls == self._calls_at_failure else 1
         self._calls_at_failure = calls
-        if isinstance(error, ModelDown):
-            self.stopped = self.stopped or error
-        elif self._failures >= OUTAGE_INPUTS:
+        if self._failures >= OUTAGE_INPUTS:
             self.stopped = self.stopped or Unavailable(f"{OUTAGE_INPUTS} inputs in a row failed: {message}")
 
     async def _rows(self, item: Item, seen: Sighting) -> list[Row]:

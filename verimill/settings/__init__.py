@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from verimill.errors import UsageError
 from verimill.settings.model import CPU_MODEL, GPU_MODEL, PACING, ModelSettings
+from verimill.tools.digests import digest
 
 Role = Literal["solver", "refuter", "decider", "writer", "judge", "policy"]
 Preset = Literal["cpu", "gpu"]
@@ -50,7 +51,7 @@ class Budget(Section):
 
 class Settings(Section):
     preset: Preset = Field("cpu", description="`cpu`: a small model in process. `gpu`: a 7B model on vLLM.")
-    seed: int = Field(0, description="Changes every shuffle, draw and choice of operator.")
+    seed: int = Field(0, ge=0, lt=2**63, description="Changes every shuffle, draw and choice of operator.")
     concurrency: int = Field(64, ge=1, le=4096, description="The most model calls in flight.")
     exclude: tuple[Path, ...] = Field((), description="Benchmarks whose near-duplicates are rejected.")
     budget: Budget = Budget()
@@ -83,6 +84,7 @@ class Settings(Section):
         models = {"model": shared} | {f"roles.{role}": self.model_for(role) for role in self.roles}
         for prefix, model in models.items():
             values = model.model_dump(mode="json", exclude=set(PACING))
+            values["extra_body"] = values["extra_body"] and digest(values["extra_body"])  # It may hold a key.
             flat |= {f"{prefix}.{key}": value for key, value in values.items()}
         return flat
 
@@ -109,10 +111,19 @@ def load_settings(config: str | Path | None = None, overrides: Mapping[str, Any]
     except ValidationError as error:
         problems = [_problem(problem) for problem in error.errors()]
         raise UsageError("Wrong settings. " + " ".join(problems)) from error
-    models = [settings.model_for(role) for role in get_args(Role)]
-    if settings.budget.cost is not None and not any(m.prompt_price or m.completion_price for m in models):
-        raise UsageError("A money budget needs prices: set model.prompt_price and model.completion_price.")
+    if settings.budget.cost is not None:
+        _check_prices(settings)
     return settings
+
+
+def _check_prices(settings: Settings) -> None:
+    """A model with no price would spend unseen. One that is free says so with a price of 0."""
+    for role in get_args(Role):
+        if not {"prompt_price", "completion_price"} <= settings.model_for(role).model_fields_set:
+            table = f"roles.{role}" if role in settings.roles else "model"
+            raise UsageError(
+                f"A money budget needs prices: set prompt_price and completion_price in [{table}]."
+            )
 
 
 def _problem(problem: Mapping[str, Any]) -> str:

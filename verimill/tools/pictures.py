@@ -37,7 +37,9 @@ class Picture:
         path = Path(path)
         try:
             if not path.is_file():
-                raise Rejection("image_missing", f"There is no image at {path}.")
+                raise Rejection(
+                    "image_missing", f"There is no file {path.name} in the folder {path.parent.name or '.'}."
+                )
             if path.stat().st_size > MAX_FILE_BYTES:
                 raise Rejection("image_too_large", f"{path.name} is over {MAX_FILE_BYTES >> 20} MB.")
             data = path.read_bytes()
@@ -53,7 +55,8 @@ class Picture:
             known = ", ".join(FORMATS)
             raise Rejection("image_corrupt", f"{path.name} is not an image ({known}).") from error
         except (OSError, ValueError, SyntaxError) as error:
-            raise Rejection("image_corrupt", f"{path.name} cannot be read: {error}") from error
+            cause = getattr(error, "strerror", None) or error  # The whole message would hold the path.
+            raise Rejection("image_corrupt", f"{path.name} cannot be read: {cause}") from error
 
     @classmethod
     def of(cls, image: Image.Image, *, jpeg: bool = False) -> "Picture":

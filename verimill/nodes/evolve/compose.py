@@ -7,7 +7,7 @@ from verimill.errors import Rejection
 from verimill.nodes.bench import Bench
 from verimill.nodes.evolve.difficulty import steps
 from verimill.nodes.evolve.language import script
-from verimill.nodes.evolve.rows import seed_row
+from verimill.nodes.evolve.rows import child_id, seed_row
 from verimill.nodes.evolve.state import Candidate, Parent, State
 from verimill.nodes.step import Update, rejected
 from verimill.nodes.verify.facts import confirm, confirmed_only, program_of
@@ -59,7 +59,11 @@ def _candidates(
         related = _deeper(confirmed, parent, before, chance, language, count)
         for place, found in enumerate(islice((c for c in related if c.signature not in asked), count), 1):
             asked.add(found.signature)
-            given = {"id": f"{parent['id']}/c{place}", "images": seed["images"], "question": found.question}
+            given = {
+                "id": child_id(state, parent, f"c{place}"),
+                "images": seed["images"],
+                "question": found.question,
+            }
             program = program_of(found) | {
                 "depth": found.depth,
                 "parent_depth": before,

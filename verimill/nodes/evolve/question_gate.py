@@ -10,10 +10,12 @@ from verimill.nodes.evolve.rewrite import signature
 from verimill.nodes.evolve.rows import candidate_row
 from verimill.nodes.evolve.state import Candidate, State
 from verimill.nodes.step import Update, rejected
+from verimill.nodes.verify.consensus import agree
 from verimill.nodes.verify.gate import check, first_failure
-from verimill.nodes.verify.solvers import agree, read_answer, solve_blind
+from verimill.nodes.verify.solvers import read_answer, solve_blind
 from verimill.nodes.verify.state import Record, Task
 from verimill.nodes.verify.tasks import check_task
+from verimill.tools.answers import answers_match
 
 
 async def question_gate(state: State, bench: Bench) -> Update:
@@ -41,7 +43,9 @@ async def needs_image(bench: Bench, task: Task, answer: str | None) -> Record:
         blind = await solve_blind(bench, await bench.hub.model("solver"), task, answer)
     except Rejection as rejection:
         return {"passed": False, **rejected(rejection)}
-    guessed = agree(task, blind["answer"], answer)
+    said = blind["answer"]
+    # The reward forgives rounding, so a guess that it would pay counts too.
+    guessed = agree(task, said, answer) or bool(said and answer and answers_match(answer, said))
     detail = f"Without the image the solver {'gives' if guessed else 'does not give'} the answer."
     return check(not guessed, "answerable_blind", detail) | blind
 

@@ -7,7 +7,7 @@ from verimill.errors import Rejection
 from verimill.nodes.bench import Bench
 from verimill.nodes.evolve import prompts
 from verimill.nodes.evolve.operators import choose_operators
-from verimill.nodes.evolve.rows import seed_row
+from verimill.nodes.evolve.rows import child_id, seed_row
 from verimill.nodes.evolve.state import Candidate, Parent, State
 from verimill.nodes.step import Update, rejected
 from verimill.nodes.verify.tasks import make_task
@@ -48,11 +48,15 @@ async def _rewrite(state: State, bench: Bench, parent: Parent) -> list[Candidate
             prompts.Rewrites, prompt, pictures, max_tokens=settings.verify.max_tokens, temperature=0.7
         )
     except Rejection as rejection:
-        return seed_row(seed, rejected(rejection)) | {"id": f"{parent['id']}/w"}
+        return seed_row(seed, rejected(rejection)) | {"id": child_id(state, parent, "w")}
     return [
         Candidate(
             task=make_task(
-                {"id": f"{parent['id']}/w{place}", "images": seed["images"], "question": written.question}
+                {
+                    "id": child_id(state, parent, f"w{place}"),
+                    "images": seed["images"],
+                    "question": written.question,
+                }
             ),
             parent=parent,
             operator=operator,

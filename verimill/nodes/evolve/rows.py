@@ -1,8 +1,13 @@
 """The rows that `evolve` yields."""
 
-from verimill.nodes.evolve.state import Candidate, State
+from verimill.nodes.evolve.state import Candidate, Parent, State
 from verimill.nodes.verify.state import Record, Task
 from verimill.tools.digests import digest
+
+
+def child_id(state: State, parent: Parent, step: str) -> str:
+    """`seed/w1`, then `seed/w1.c2`: the last slash ends the seed's id, so no two seeds give the same id."""
+    return f"{parent['id']}{'/' if state['round'] == 1 else '.'}{step}"
 
 
 def seed_row(seed: Task, rejection: Record, suffix: str = "") -> Record:

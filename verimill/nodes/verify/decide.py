@@ -3,8 +3,9 @@
 from verimill.nodes.bench import Bench
 from verimill.nodes.step import Update
 from verimill.nodes.verify import prompts
+from verimill.nodes.verify.consensus import agree
 from verimill.nodes.verify.refute import REASONING_CHARS, objections, shown
-from verimill.nodes.verify.solvers import agree, read_answer
+from verimill.nodes.verify.solvers import read_answer
 from verimill.nodes.verify.state import Work
 from verimill.nodes.verify.tasks import answer_text, posed
 

@@ -5,9 +5,10 @@ import asyncio
 from verimill.errors import Rejection
 from verimill.nodes.bench import Bench
 from verimill.nodes.step import Update
+from verimill.nodes.verify.consensus import beyond_chance, largest_group, probability_of
 from verimill.nodes.verify.facts import confirm
 from verimill.nodes.verify.measure import as_answer
-from verimill.nodes.verify.solvers import agree, beyond_chance, probability_of, solve
+from verimill.nodes.verify.solvers import solve
 from verimill.nodes.verify.state import Record, Task, Work
 
 
@@ -38,8 +39,7 @@ def _draw(trace: Record) -> int:
 def _cluster(state: Work, bench: Bench, hypotheses: list[Record], small: bool) -> Update:
     """The largest group of equivalent answers; after a revision, the group that has the revised one."""
     task, trace, settings = state["task"], state.get("trace", {}), bench.settings.verify
-    answers = [trace["decision"]["answer"]] if "decision" in trace else [h["answer"] for h in hypotheses]
-    group = max(([h for h in hypotheses if agree(task, h["answer"], answer)] for answer in answers), key=len)
+    group = largest_group(task, hypotheses, trace.get("decision", {}).get("answer"))
     agreed = len(group) >= settings.min_votes
     trace = trace | {"hypotheses": hypotheses, "votes": len(group), "agreed": agreed}
     if small and group:
@@ -48,7 +48,15 @@ def _cluster(state: Work, bench: Bench, hypotheses: list[Record], small: bool) -
         trace["confident"] = trace["confidence"] >= settings.min_confidence
     else:
         trace["confidence"] = len(group) / len(hypotheses)
-    claim = {key: group[0].get(key, []) for key in ("answer", "reasoning", "observations")} if group else None
+    claim = None
+    if group:
+        seen = {(o["what"], o["value"]): o for h in group for o in h.get("observations", ())}
+        claim = {
+            "answer": group[0]["answer"],
+            "reasoning": group[0]["reasoning"],
+            "observations": [*seen.values()],
+        }
+        trace["agreeing"] = [h["answer"] for h in group]
     return {
         "claim": claim,
         "trace": trace,

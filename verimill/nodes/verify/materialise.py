@@ -27,7 +27,9 @@ async def materialise(state: Work, bench: Bench) -> Update:
         "answer_text": None if answer is None else answer_text(task, answer),
         "reasoning": claim["reasoning"] if claim else None,
         "given_answer": given,
-        "label": _audit(task, answer, given) if answer is not None and given else None,
+        "label": _audit(task, trace.get("agreeing", [answer]), given)
+        if answer is not None and given
+        else None,
         "pass_rate": trace.get("policy", {}).get("pass_rate"),
         "accepted": answer is not None,
         "reason": rejection["reason"] if rejection else None,
@@ -41,14 +43,15 @@ async def hand_back(state: Work, bench: Bench) -> Update:
     return {"verdicts": [await materialise(state, bench)]}
 
 
-def _audit(task: Task, answer: str, given: str) -> str:
-    """A given answer that cannot be matched to ours, for whatever cause, needs a person's look."""
-    if task["options"]:
-        same = answer == (option_letter(given, task["options"]) or final_answer(given, task["options"]))
+def _audit(task: Task, answers: list[str], given: str) -> str:
+    """A given answer that cannot be matched to each solver's, for whatever cause, needs a person's look."""
+    options, stem = task["options"], task["stem"]
+    if options:
+        same = answers[0] == (option_letter(given, options) or final_answer(given, options))
     else:
         stated = given if gradable(given) else final_answer(given) or given
-        same = answers_match(stated, answer, question=task["stem"]) or answers_match(
-            answer, given, question=task["stem"]
+        same = all(
+            answers_match(stated, x, question=stem) or answers_match(x, given, question=stem) for x in answers
         )
     return "confirmed" if same else "contradicted"
 
@@ -68,4 +71,6 @@ async def _try_policy(bench: Bench, task: Task, answer: str) -> Record:
         return {"model": policy.name, "pass_rate": None, **rejected(rejection)}
     passed = [answers_match(answer, one.value, task["options"] or None, task["stem"]) for one in tries]
     results = [{"passed": right, "call": one.call} for right, one in zip(passed, tries, strict=True)]
-    return {"model": policy.name, "pass_rate": sum(passed) / len(passed), "tries": results}
+    # If every try was cut off, the token limit was measured and not the question.
+    rate = sum(passed) / len(passed) if any(one.value for one in tries) else None
+    return {"model": policy.name, "pass_rate": rate, "tries": results}

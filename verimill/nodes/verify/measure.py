@@ -14,7 +14,9 @@ async def measure(bench: Bench, task: Task) -> Record | None:
     if len(task["images"]) != 1:
         return None
     figure = (await bench.eyes.look(await bench.eyes.open(task["images"][0]))).figure
-    found = figure and await asyncio.to_thread(interpret, task["stem"], figure, tuple(task["options"]))
+    if figure is None:
+        return None
+    found = await asyncio.to_thread(interpret, task["stem"], figure, tuple(task["options"]))
     return program_of(found) if found and as_answer(task, found.answer) else None
 
 

@@ -9,15 +9,17 @@ from verimill.tools.views import Region
 
 
 class Observation(Form):
-    what: str = Field(description="the thing, by its printed name where it has one")
-    value: str = Field(description="what it shows, briefly")
+    what: str = Field(min_length=1, description="the thing, by its printed name where it has one")
+    value: str = Field(min_length=1, description="what it shows, briefly")
     printed: bool = Field(description="true only if this value is written there as text, not inferred")
     region: Region = Field(description="the nearest")
 
 
 class Solution(Form):
     observations: list[Observation] = Field(max_length=100)
-    reasoning: str = Field(description="the worked solution, complete by itself, in the question's language")
+    reasoning: str = Field(
+        min_length=1, description="the worked solution, complete by itself, in the question's language"
+    )
     answer: str = Field(description="the final answer alone, exact unless the question asks for rounding")
 
 
@@ -28,10 +30,11 @@ SOLVE = (
     "{question}\n\nWork backwards: decide which quantities would settle this, find each one in the image, "
     "then compute.",
 )
+ABSTAIN = "NO_ANSWER"  # Not "cannot be determined", which may be one of the options.
 SOLVE_RULES = (
     "Under observations, list every value or relation that you read from the image and rely on, one an "
     "entry; nothing that you computed or took from the question. If you cannot make out the image, or the "
-    "question has no single answer, then whatever form it asks for, answer: cannot be determined."
+    f"question has no single answer, then whatever form it asks for, answer: {ABSTAIN}"
 )
 ANSWER_BY_LETTER = "Answer with the option's letter."
 ANSWER_BY_TEXT = "Answer with the option's text, copied exactly."

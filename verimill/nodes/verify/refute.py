@@ -7,9 +7,11 @@ from verimill.nodes.bench import Bench
 from verimill.nodes.context import channel_name
 from verimill.nodes.step import Update
 from verimill.nodes.verify import prompts, visual
-from verimill.nodes.verify.assertions import as_variable, test_assertions, test_program
+from verimill.nodes.verify.assertions import as_variable, check_claim, check_program
 from verimill.nodes.verify.claim import Claim, Finding
-from verimill.nodes.verify.solvers import OTHER_VIEW, beyond_chance, probability_of, solve
+from verimill.nodes.verify.consensus import beyond_chance, probability_of
+from verimill.nodes.verify.observations import measured_values
+from verimill.nodes.verify.solvers import OTHER_VIEW, solve
 from verimill.nodes.verify.state import Record, Task, Work
 from verimill.nodes.verify.tasks import answer_text, posed
 
@@ -32,7 +34,7 @@ async def refute(state: Work, bench: Bench) -> Update:
     )
     if program := task["program"]:
         found: Findings = {"figure": visual.measured_facts(program, trace["facts"])}
-        found["assertions"] = await test_program(program)
+        found["assertions"] = await check_program(program)
         found["refuter"] = Finding("supports", "a program computes the answer from confirmed facts")
     else:
         found = await _against_solvers(bench, task, claim, trace)
@@ -51,7 +53,7 @@ async def _against_solvers(bench: Bench, task: Task, claim: Claim, trace: Record
     solver, refuter = await bench.hub.model("solver"), await bench.hub.model("refuter")
     sights = [await bench.eyes.look(picture) for picture in claim.pictures]
     found: Findings = {
-        "figure": visual.measured_values(claim, sights[0].figure if len(sights) == 1 else None),
+        "figure": measured_values(claim, sights[0]) if len(sights) == 1 else None,
         "measurement": await visual.measured_answer(bench, task, claim),
     }
     if solver.small:
@@ -77,7 +79,7 @@ async def _ask_again(bench: Bench, refuter: Model, task: Task, claim: Claim) -> 
 async def _examine(
     bench: Bench, refuter: Model, task: Task, claim: Claim, instruments: str, trace: Record
 ) -> Findings:
-    value, _, hint = as_variable(claim)
+    value, hint = as_variable(claim)
     again = ""
     if trace.get("decision", {}).get("action") == "keep":
         again = prompts.AFTER_KEEP.format(
@@ -104,7 +106,7 @@ async def _examine(
             draw=int("decision" in trace),
         )
         reply = result.value
-        tested = await test_assertions(claim, reply.assertions)
+        tested = await check_claim(claim, reply.assertions)
         if tested.verdict != "void" or reply.verdict != "stands" or not reply.observations_hold:
             break
         again += prompts.AFTER_VOID.format(problem=tested.detail)

@@ -1,21 +1,22 @@
 """One solver branch. Branches differ in wording, order of options, temperature and view of the image."""
 
+import re
 from collections.abc import Sequence
 
 from verimill.models.model import VOTES, Model
 from verimill.nodes.bench import Bench
 from verimill.nodes.verify import prompts
+from verimill.nodes.verify.consensus import agree
 from verimill.nodes.verify.state import Record, Task
 from verimill.nodes.verify.tasks import (
     LETTERS,
-    OPPOSITES,
     answer_text,
     lettered,
     option_order,
     option_with_text,
     posed,
 )
-from verimill.tools.answers import final_answer, gradable, option_letter, same_answer
+from verimill.tools.answers import answers_match, final_answer, gradable, option_letter
 from verimill.tools.pictures import Picture
 from verimill.tools.views import reframed
 
@@ -23,6 +24,8 @@ TEMPERATURES = (0.2, 0.6, 0.15)
 OTHER_VIEW = 2
 BRIEF_TOKENS = 16
 LIKELY_GUESS = 0.25
+_ABSTAINS = re.compile(rf"(?i)\W*(?:{prompts.ABSTAIN}|unreadable|illegible|blurr(?:y|ed)|not visible)\W*")
+_CONCLUDES = re.compile(r"(?i)answer is|answer:|\\boxed|答案")
 
 
 async def solve(bench: Bench, model: Model, task: Task, branch: int, draw: int = 0) -> Record:
@@ -56,30 +59,18 @@ async def solve_blind(bench: Bench, model: Model, task: Task, expected: str | No
 
 
 def read_answer(task: Task, text: str) -> str | None:
+    if _ABSTAINS.fullmatch(text.strip()) and text.strip() not in task["options"]:
+        return None
     if task["options"]:
         return option_letter(text, task["options"]) or final_answer(text, task["options"])
-    answer = text.strip().removesuffix(".").removesuffix("。")
+    answer = text.strip().rstrip(".。!！") if text.strip()[-2:-1].isalpha() else text.strip().rstrip(".。")
     return answer if gradable(answer) else None
 
 
-def agree(task: Task, first: str | None, second: str | None) -> bool:
-    if first is None or second is None:
-        return False
-    return first == second if task["options"] else same_answer(first, second)
-
-
-def probability_of(task: Task, hypothesis: Record, answer: str) -> float:
-    """How likely a small model found `answer` in this branch."""
-    if "probabilities" in hypothesis:
-        return hypothesis["probabilities"][answer]
-    return hypothesis.get("probability", 0.0) if agree(task, hypothesis["answer"], answer) else 0.0
-
-
-def beyond_chance(task: Task, answer: str, probability: float) -> float:
-    """0 for a guess and 1 for certainty: 0.6 says more of an open answer than of yes or no."""
-    options = len(task["options"]) or (2 if answer.lower() in OPPOSITES else 0)
-    chance = 1 / options if options else 0.0
-    return round(max(0.0, (probability - chance) / (1 - chance)), 4)
+def _concludes_otherwise(task: Task, reasoning: str, answer: str) -> bool:
+    """Reasoning is training data too, so it must not end in another answer."""
+    stated = final_answer(reasoning, task["options"] or None) if _CONCLUDES.search(reasoning) else None
+    return stated is not None and not (agree(task, stated, answer) or answers_match(answer, stated))
 
 
 async def _reason(
@@ -102,8 +93,9 @@ async def _reason(
         draw=draw,
     )
     said = solved.value.answer
+    answer = option_with_text(task, said) if reordered else read_answer(task, said)
     return {
-        "answer": option_with_text(task, said) if reordered else read_answer(task, said),
+        "answer": None if answer and _concludes_otherwise(task, solved.value.reasoning, answer) else answer,
         "said": said,
         "reasoning": solved.value.reasoning,
         "observations": [observation.model_dump() for observation in solved.value.observations],

@@ -11,7 +11,6 @@ from verimill.tools.answers import same_answer, split_options
 from verimill.tools.digests import digest
 
 LETTERS = ascii_uppercase
-OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
 MAX_IMAGES = 16
 MAX_QUESTION_CHARS = 20_000
 
@@ -25,13 +24,12 @@ def make_task(given: Mapping[str, Any], program: dict[str, Any] | None = None) -
     question = str(given.get("question") or "").strip()
     images, choices = given.get("images") or [], given.get("choices")
     images = [str(image) for image in (images if isinstance(images, list | tuple) else [images])]
-    choices = [str(choice) for choice in choices] if choices else None
-    stem, inline = (
-        (question, []) if len(question) > MAX_QUESTION_CHARS or program else split_options(question)
-    )
-    if choices and inline != choices and len(inline) != len(choices):
+    choices = _choices(choices)
+    unsplit = len(question) > MAX_QUESTION_CHARS or program
+    stem, inline = (question, []) if unsplit else split_options(question)
+    options = inline if not choices or choices == list(LETTERS[: len(inline)]) else choices
+    if inline != options:
         stem = question
-    options = inline if inline and choices == list(LETTERS[: len(inline)]) else choices or inline
     return Task(
         id=given.get("id"),
         images=images,
@@ -43,15 +41,32 @@ def make_task(given: Mapping[str, Any], program: dict[str, Any] | None = None) -
     )
 
 
+def _choices(given: Any) -> list[str] | None:
+    """The options' texts, from a list or a mapping by letter, and without letters of their own."""
+    if isinstance(given, Mapping):
+        lettered = sorted(map(str.upper, given)) == list(LETTERS[: len(given)])
+        given = [given[key] for key in sorted(given, key=str.upper)] if lettered else str(given)
+    texts = [str(choice).strip() for choice in ([given] if isinstance(given, str) else given or ()) if given]
+    bare = [
+        re.fullmatch(rf"(?s)(?:\({x}\)|{x}[.):：．])\s*(.+)", text)
+        for x, text in zip(LETTERS, texts, strict=False)
+    ]
+    return [found[1] for found in bare if found] if 1 < len(texts) == sum(map(bool, bare)) else texts or None
+
+
 def check_task(task: Task, *, need_question: bool) -> None:
+    inline = split_options(task["question"][:MAX_QUESTION_CHARS])[1] if task["choices"] else []
     problems = {
+        "its `choices` are in another order than the options inside its question": inline != task["options"]
+        and sorted(inline) == sorted(task["options"])
+        and bool(inline),
         "it names no image (`image` or `images`)": not task["images"],
         f"it has over {MAX_IMAGES} images": len(task["images"]) > MAX_IMAGES,
         "it has no `question`": need_question and not task["question"],
         f"its question is over {MAX_QUESTION_CHARS:,} characters": len(task["question"])
         + sum(map(len, task["choices"] or ()))
         > MAX_QUESTION_CHARS,
-        f"it needs 2 to {len(LETTERS)} `choices`, or none": len(task["options"]) == 1
+        f"its `choices` must be a list of 2 to {len(LETTERS)} texts": len(task["options"]) == 1
         or len(task["options"]) > len(LETTERS),
     }
     for problem, found in problems.items():

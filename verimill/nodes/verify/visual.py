@@ -9,21 +9,18 @@ from verimill.models.model import Model
 from verimill.nodes.bench import Bench
 from verimill.nodes.verify import prompts
 from verimill.nodes.verify.claim import Claim, Finding
+from verimill.nodes.verify.consensus import agree
 from verimill.nodes.verify.facts import KINDS
 from verimill.nodes.verify.measure import as_answer, measure
-from verimill.nodes.verify.solvers import agree, solve_blind
+from verimill.nodes.verify.solvers import solve_blind
 from verimill.nodes.verify.state import Record, Task
-from verimill.tools.answers import answers_match, as_number
+from verimill.tools.answers import answers_match
 from verimill.tools.eyes import Sight
-from verimill.tools.figures.figure import Figure
 from verimill.tools.views import enlarged
 
 TEXT_CHARS = 1200
 FIGURE_CHARS = 900
 _NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d*\.\d+|\d+")
-_FILLER = frozenset(
-    ["the", "of", "in", "for", "s", "value", "bar", "row", "cell", "slice", "height", "label"]
-)
 
 
 def report(sights: Sequence[Sight]) -> str:
@@ -72,32 +69,6 @@ async def printed_values(
     return Finding(
         "supports", "OCR and a close look find all the printed numbers that the solver used", read.call
     )
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.lower()))
-
-
-def measured_values(claim: Claim, figure: Figure | None) -> Finding | None:
-    """An observation that names one cell or bar, and nothing else, must have the measured value."""
-    if figure is None:
-        return None
-    context = _FILLER | _words(f"{figure.title} {figure.category} {figure.measure}")
-    checked = 0
-    for seen in claim.observations:
-        value, words = as_number(seen["value"]), _words(seen["what"])
-        named = [
-            reading
-            for series in figure.series
-            for reading in series.readings
-            if (own := _words(f"{reading.label} {series.name if len(figure.series) > 1 else ''}"))
-            and own <= words <= own | context | _words(f"{series.name} {series.unit}")
-        ]
-        if value is not None and len(named) == 1:
-            if value != named[0].value:
-                return Finding("refutes", f"{seen['what']} measures {named[0].value}, not {seen['value']}")
-            checked += 1
-    return Finding("supports", f"{checked} of the solver's values were measured too") if checked else None
 
 
 async def measured_answer(bench: Bench, task: Task, claim: Claim) -> Finding | None:
