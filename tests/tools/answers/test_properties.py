@@ -62,6 +62,12 @@ def test_any_text_gets_a_verdict_and_sameness_is_symmetric(a, b):
 
 @seeded
 @given(noise)
+def test_a_gold_answer_matches_an_identical_response(answer):
+    assert answers_match(answer, answer) == bool(answer.strip())
+
+
+@seeded
+@given(noise)
 def test_a_gradable_answer_is_the_same_as_itself(answer):
     assert not gradable(answer) or same_answer(answer, answer)
 

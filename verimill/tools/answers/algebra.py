@@ -19,9 +19,7 @@ MAX_FACTORIAL = 1_500
 DIGITS = 120
 NOISE = 10**60
 # Mixed signs and sizes tell `|x - 5|` from `5 - x`. The first points are positive.
-_RANGES = [(0.1, 0.9), (1, 3), (3, 30), (-0.9, -0.1), (-30, -3), (-3, 3), (-3, 3)]
-# Only exact arithmetic is trusted this far out.
-_FAR = [(1e6, 1e7), (-1e7, -1e6)]
+_RANGES = [(0.1, 0.9), (1, 3), (3, 30), (-0.9, -0.1), (-30, -3), (-3, 3), (-3, 3), (1e6, 1e7), (-1e7, -1e6)]
 _RECIPROCALS = {"cot": "tan", "sec": "cos", "csc": "sin"}
 # mpmath keeps its working precision and its constants in shared state.
 _LOCK = threading.RLock()
@@ -97,6 +95,8 @@ def _factorial(x: Number) -> Number:
 def _function(name: str, x: Number) -> Number:
     if name in _RECIPROCALS:
         return 1 / _function(_RECIPROCALS[name], x)
+    if name in ("floor", "ceil") and isinstance(x, Fraction):
+        return Fraction(getattr(math, name)(x))
     if name != "log" and (abs(x) > MAX_BITS or (x and _bits(_inexact(x)) > 1_000)):
         raise OverflowError
     value = getattr(_mp(), name)(_inexact(x))
@@ -180,10 +180,9 @@ def _paired_values(a: Expression, b: Expression) -> Iterator[tuple[Number, Numbe
     names = variables(a) | variables(b)
     is_complex = "'i'" in repr((a, b))
     unreal, reals = [], 0
-    for index, point in enumerate(_points(names, _RANGES + _FAR)):
+    for index, point in enumerate(_points(names, _RANGES)):
         x, y = value(a, point), value(b, point)
-        exact = isinstance(x, Fraction) and isinstance(y, Fraction)
-        if x is None or y is None or (index >= len(_RANGES) and not exact):
+        if x is None or y is None:
             continue
         if is_complex or not (x.imag or y.imag):
             reals += 1

@@ -9,10 +9,10 @@ from verimill.tools.answers.compare import Comparison
 from verimill.tools.answers.expressions import variables
 from verimill.tools.answers.extract import Extractor, Kind
 from verimill.tools.answers.layouts import MAX_QUESTION, split_options
-from verimill.tools.answers.notation import CJK, MAX_LENGTH, split, tidy, trim
+from verimill.tools.answers.notation import CJK, MAX_LENGTH, SIGNS, split, tidy, trim
 from verimill.tools.answers.prose import HEDGE, MAX_WORDS
 from verimill.tools.answers.reading import read
-from verimill.tools.answers.values import Group, Relation, Scalar, Text, Value
+from verimill.tools.answers.values import Group, Relation, Scalar, Text, Value, is_bound
 
 Choices = Sequence[str] | None
 
@@ -32,6 +32,8 @@ def answers_match(
     """Whether the one final answer of a response is the gold one: an option's letter or text, or a value."""
     if gold is None or response is None:
         return False
+    if str(gold).strip() == str(response).strip() not in ("", "nan"):
+        return True
     gold, response = _short(gold), str(response)
     stem, texts = _setting(choices, question)
     letter = option_letter(gold, texts) if texts else None
@@ -145,7 +147,7 @@ def _spread(answer: str, choices: Sequence[str]) -> str:
 
 
 def _kind(gold: Value) -> Kind:
-    if isinstance(gold, Text):
+    if isinstance(gold, Text) and gold.text not in SIGNS:
         return "name" if words.truth(gold.text) is None else "verdict"
     if isinstance(gold, Group) and gold.kind == "list" and any(_kind(item) == "name" for item in gold.items):
         return "name"
@@ -157,7 +159,9 @@ def _kind_asked(question: str) -> Kind:
 
 
 def _is_hedge(value: Value) -> bool:
-    """Whether it offers alternatives. `x = 1 or x = 2` does not: it lists the roots of an equation."""
+    """Whether it offers alternatives or a mere bound. `x = 1 or x = 2` lists the roots of an equation."""
+    if is_bound(value):
+        return True
     if isinstance(value, Group) and value.kind in ("or", "to"):
         return not isinstance(value.items[0], Relation)
     return (

@@ -13,7 +13,7 @@ MAX_CLAIMS = 32
 _BOX = re.compile(r"\\(?:boxed|fbox)(?: ?(?=\{)| ([^\s$]+))|<\|begin_of_box\|>([^<]*)<\|end_of_box\|>")
 _CUE = re.compile(
     r"(?i)(?:\b|(?<=_))(?:answer|ans(?=:)|(?:correct|right|best|closest|final|reasonable|appropriate) "
-    r"(?:option|choice|match)(?: letter)?)s?"
+    r"(?:option|choice|match|response)(?: letter)?)s?"
     r"(?: (?:to|for) (?:the|this|your|our) (?:\w+ )?(?:question|problem|puzzle))?(?: here"
     r"| \([^()\n]{1,30}\))?"
     r"[*\"']{0,3}(?:,? (?:therefore|thus|then),?)?"

@@ -3,11 +3,23 @@
 import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from math import gcd
 
 from verimill.tools.answers import algebra, words
 from verimill.tools.answers.expressions import Expression, parse, variables
+from verimill.tools.answers.notation import tidy
 from verimill.tools.answers.units import is_percent, same_unit
-from verimill.tools.answers.values import Group, Relation, Scalar, Text, Value, interval, places, rounds_to
+from verimill.tools.answers.values import (
+    Group,
+    Relation,
+    Scalar,
+    Text,
+    Value,
+    interval,
+    is_bound,
+    places,
+    rounds_to,
+)
 
 FLOAT_DIGITS = 14
 MAX_STEPS = 5_000
@@ -17,6 +29,8 @@ _ASKED_NOUN = re.compile(r"(?i)\b(?:which|what) (?:(?:type|kind) of )?(?!is\b)([
 _ORDER = re.compile(
     r"(?i)\border|sequence|respectively|arrange|\b(?:sort|rank)|coordinates|顺序|依次|排列|分别"
 )
+_RATIO = re.compile(r"(?i)\bratios?\b|\bodds\b|\bscale\b|比")
+_INTERVAL = re.compile(r"(?i)\binterval|\bdomain|\brange of|inequalit|范围|区间|解集|[义值]域")
 
 
 @dataclass
@@ -36,6 +50,12 @@ class Comparison:
                 return any(self.equal(form, b) for form in forms)
             case _, Group("forms", forms):
                 return any(self.equal(a, form) for form in forms)
+            case Group("clock"), Group("clock"):
+                return _clocks(a, b)
+            case Group("clock") as clock, _ if not self._may_be_ratio(clock):
+                return isinstance(b, Relation) and bool(b.name) and self.equal(a, b.right)
+            case _, Group("clock") as clock if not self._may_be_ratio(clock, unreduced=self.grading):
+                return isinstance(a, Relation) and bool(a.name) and self.equal(a.right, b)
             case Scalar(), Scalar():
                 return self._scalars(a, b)
             case Text(), Text():
@@ -44,7 +64,7 @@ class Comparison:
                 return self._relations(a, b)
             case Relation(name=name), _ if name:
                 return self.equal(a.right, b)
-            case _, Relation(sign="=") if b.name or (self.grading and _describes(b)):
+            case _, Relation(sign="=") if b.name or (self.grading and _describes(b, self.question)):
                 return self.equal(a, b.right)
             case Group(), Group():
                 return self._groups(a, b)
@@ -59,6 +79,13 @@ class Comparison:
                 and self._texts(_written(a), _written(b))
             )
         return algebra.identical(first_tree, second_tree)
+
+    def _may_be_ratio(self, clock: Group, unreduced: bool = False) -> bool:
+        """`9:16` may be a ratio. `9:05` and `9:16 pm` are times, and so is `10:30` unless a ratio is asked."""
+        match clock.items:
+            case Scalar(Fraction() as hour, unit=""), Scalar(Fraction() as minute) if minute >= 10:
+                return unreduced or gcd(int(hour), int(minute)) == 1 or bool(_RATIO.search(self.question))
+        return False
 
     def _texts(self, a: str, b: str) -> bool:
         if words.truth(a) is not None or words.truth(b) is not None:
@@ -91,7 +118,7 @@ class Comparison:
         if not (places(a) or places(b)):
             return False
         x, y = algebra.real(a.tree), algebra.real(scaled)
-        if x is None or y is None:
+        if x is None or y is None or x.denominator == y.denominator == 1:
             return False
         if max(_digits(a), _digits(b)) > FLOAT_DIGITS and abs(x - y) * 10**FLOAT_DIGITS < max(abs(x), abs(y)):
             return True
@@ -105,6 +132,9 @@ class Comparison:
     def _relations(self, a: Relation, b: Relation) -> bool:
         if a.sign != b.sign:
             return False
+        if is_bound(a) or is_bound(b):
+            below, above = interval(a), interval(b)
+            return below is not None and above is not None and self._groups(below, above)
         if (_same_name(a, b) or self.equal(a.left, b.left)) and self.equal(a.right, b.right):
             return True
         if a.sign in "=≠" and self.equal(a.left, b.right) and self.equal(a.right, b.left):
@@ -116,9 +146,7 @@ class Comparison:
 
     def _groups(self, a: Group, b: Group) -> bool:
         kinds = {a.kind, b.kind}
-        if kinds == {"clock"}:
-            return _clocks(a, b)
-        if kinds <= {"ratio", "clock"}:
+        if kinds <= {"ratio", "clock"} or (self.grading and (a.kind, b.kind) == ("ratio", "to")):
             return _ratios(a, b)
         if kinds <= {"range", "to"}:
             return self._in_order(a.items, b.items)
@@ -142,7 +170,11 @@ class Comparison:
                 return self._in_order(a.items, b.items)
             return self._in_any_order(_roots(a), _roots(b))
         if "list" in kinds and kinds <= {"list", "()", "[]"}:
-            return self._in_order(_by_name(a), _by_name(b))
+            # Two bare numbers do not say which ends an interval includes.
+            needs_ends = (
+                len(a.items) == 2 and not (_names(a) or _names(b)) and _INTERVAL.search(self.question)
+            )
+            return not needs_ends and self._in_order(_by_name(a), _by_name(b))
         # Three or more items cannot be an interval, so their brackets mean nothing.
         alike = len(kinds) == 1 or (kinds == {"()", "[]"} and len(a.items) > 2)
         return alike and self._in_order(a.items, b.items)
@@ -196,10 +228,13 @@ def _as_expression(value: Value) -> Expression | None:
     return None
 
 
-def _describes(relation: Relation) -> bool:
+def _describes(relation: Relation, question: str) -> bool:
     """Whether the left side only says what was asked for, as in `m + n = 5` or `sin A = 1/2`."""
     left = relation.left
     written = left.written if isinstance(left, Scalar) else left.text if isinstance(left, Text) else "0"
+    # `|x| = 5` is still to be solved, unless the question asks for `|x|`.
+    if isinstance(left, Scalar) and variables(left.tree) == {"x"} and not re.search("sin|cos|tan", written):
+        return written.replace(" ", "") in tidy(question).replace(" ", "") and not re.search(r"\d", written)
     right = relation.right
     constant = not isinstance(right, Scalar) or not variables(right.tree)
     return constant and not re.search(

@@ -8,10 +8,11 @@ from typing import Literal
 from verimill.tools.answers import claims, options, prose, words
 from verimill.tools.answers.claims import Claim
 from verimill.tools.answers.compare import Comparison
-from verimill.tools.answers.notation import MAX_LENGTH, tidy, trim
+from verimill.tools.answers.notation import MAX_LENGTH, SIGNS, tidy, trim
 from verimill.tools.answers.prose import HEDGE
 from verimill.tools.answers.reading import read
-from verimill.tools.answers.values import Group, Relation, Scalar, Text, Value
+from verimill.tools.answers.surroundings import completed
+from verimill.tools.answers.values import Group, Relation, Scalar, Text, Value, is_bound
 
 Kind = Literal["value", "verdict", "name", "any"]
 
@@ -97,8 +98,11 @@ class Extractor:
             found = self._agreed([found, restated])
         if found and (rival := re.search(r"([^ ]+?),? ?(?:\bor|或者?)$", before[-80:])):
             found = self._agreed([found, self._short(trim(rival[1])) or found])
-        if found and not self.choices:
-            found = _continued(found, trim(after))
+        if found and self.choices:
+            line = text[last.end : last.end + MAX_LENGTH].partition("\n")[0]
+            found = self._agreed([found, self._short(trim(tidy(line))) or found])
+        elif found:
+            found = completed(found, text, last)
         return self._unless_doubted(found, text[last.end :]) if found else HEDGE
 
     def _heads_list(self, text: str, claim: Claim) -> bool:
@@ -147,7 +151,7 @@ class Extractor:
             is_code = self.kind != "verdict" and re.fullmatch(
                 r"[A-Z]{2,9}|[A-Z]\w*\d\w*|\d+[-/]\d+[-/]\d+", text
             )
-            return text if is_code or words.truth(text) is not None else None
+            return text if is_code or text in SIGNS or words.truth(text) is not None else None
         return text if self.kind != "verdict" and _is_mathematics(value) else None
 
     def _sentence(self, text: str, claimed: bool = False) -> str | None:
@@ -275,20 +279,11 @@ def _as_parts(answers: list[str]) -> str:
     return (", " if all("=" in x for x in answers) else " or ").join(dict.fromkeys(answers))
 
 
-def _continued(boxed: str, after: str) -> str:
-    """A box together with the unit or the factor that was left outside it."""
-    whole = f"{boxed} {after}"
-    value = (
-        read(whole)
-        if after and len(re.sub("^(?:square|cubic) ", "", after).split()) == 1 and after[0] not in "-("
-        else None
-    )
-    return whole if isinstance(value, Scalar) and (value.unit or after[0] in "\\√π") else boxed
-
-
 def _is_mathematics(value: Value) -> bool:
     """Whether a value is more than prose that happens to hold commas or an equals sign."""
     match value:
+        case Relation(left, _, right) if is_bound(value):
+            return _is_mathematics(left) or _is_mathematics(right)
         case Group(kind="list" | "or" | "chain"):
             return all(map(_is_mathematics, value.items))
         case Relation(left=Text(text)):

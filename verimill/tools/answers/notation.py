@@ -8,6 +8,7 @@ Rules = list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]]
 
 MAX_LENGTH = 1_000
 OPENING, CLOSING = "([{", ")]}"
+SIGNS = tuple("<>=≤≥≠")
 CJK = "\u4e00-\u9fff"
 
 
@@ -30,6 +31,7 @@ _RAISED = rules(
     (r"[⁰¹²³⁴-⁹⁺⁻ⁿˣ]+", lambda m: f"^{{{_fold(m[0])}}}"),
     (r"[₀-₉ₙ]+", lambda m: f"_{{{_fold(m[0])}}}"),
     (r"[¼-¾⅐-⅞]", lambda m: "\\frac{{{}}}{{{}}}".format(*_fold(m[0]).split("⁄"))),
+    (r"[①-⑳]{2,}", lambda m: ", ".join(m[0])),
     ("ℝ", r"\\mathbb{R}"),
 )
 _LAYOUT = rules(
@@ -87,7 +89,7 @@ def tidy(text: str) -> str:
 def trim(text: str) -> str:
     """Drops the quotes, closing punctuation and unpaired braces around an answer."""
     quoted = text.lstrip(' "').startswith("'")
-    while True:
+    while text != "=":
         short = text.lstrip(" \"':,;=≈").rstrip(' ".,;:')
         if short.endswith("'") and quoted:
             short = short[:-1]
@@ -96,8 +98,9 @@ def trim(text: str) -> str:
         if short.endswith("}") and short.count("}") > short.count("{"):
             short = short[:-1]
         if short == text:
-            return text
+            break
         text = short
+    return text
 
 
 def split(text: str, separator: str) -> list[str]:

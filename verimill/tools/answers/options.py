@@ -9,7 +9,7 @@ from verimill.tools.answers.compare import Comparison
 from verimill.tools.answers.notation import MAX_LENGTH, tidy, trim
 from verimill.tools.answers.prose import HEDGE
 from verimill.tools.answers.reading import read
-from verimill.tools.answers.values import Scalar, Text
+from verimill.tools.answers.values import Scalar, Text, is_bound
 
 _LABELLED = re.compile(
     r"(?:(?i:option|choice|letter) |选项? ?)?"
@@ -124,7 +124,9 @@ def stated_text(sentence: str, choices: Sequence[str], question: str) -> str | N
     if any(isinstance(x, Text) and words.truth(x.text) is not None for x in values):
         verdict = prose.stated_verdict(sentence)
         return verdict and _by_text(verdict, choices)
-    wordy = sum(isinstance(x, Text) or (isinstance(x, Scalar) and x.written.isupper()) for x in values)
+    wordy = sum(
+        isinstance(x, Text) or is_bound(x) or (isinstance(x, Scalar) and x.written.isupper()) for x in values
+    )
     if wordy * 2 < len(values):
         if value := prose.stated_value(sentence, question):
             return _by_text(value, choices) or HEDGE

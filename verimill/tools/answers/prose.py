@@ -15,14 +15,14 @@ MAX_MENTIONS = 24
 MAX_WORDS = 8
 
 DOUBT = re.compile(
-    r"(?i)\b(?:maybe|perhaps|possibly|either(?=.* or )|alternatively|(?:might|may|could)(?: also| well)? be"
+    r"(?i)\b(?:maybe|perhaps|possibly|either(?=.* or )|alternatively|(?:might|may|could)(?: also| well| not)? be"
     r"|(?:can|is) also|also (?:possible|correct|valid))\b|也许|或许|也可能|可能是"
 )
 DENIED = re.compile(
     r"(?i)(?:\b(?:not|never|neither|nor|cannot|than|except|unlike|instead of|rules? out|eliminates?|excludes?"
-    r"|anything but|than or equal to)|n't|≠)"
+    r"|exceeds?|anything but|than or equal to)|n't|≠)"
     r"(?: (?:be|equals?|to|exactly|just|option|choice|the|an?|think|believe|that|it|it's|answer|is)){0,6}"
-    r" ?\(?$|(?:不是|不为|不等于|不选?|并非|排除|不可能是|大于|小于|超过)(?:选项)? ?\(?$"
+    r" ?\(?$|(?:不是|不为|不等于|不选?|并非|排除|不可能是|[大小多少高低]于|超过|不[足到])(?:选项)? ?\(?$"
 )
 REJECTED = re.compile(
     r"(?i)\)?,? ?(?:which )?(?:(?:is|are|would be) (?:wrong|incorrect|false|impossible|not)\b"
@@ -35,6 +35,8 @@ _OPERAND = re.compile(
     r"|among)"
     r"|\d of)(?: the)? $|(?:至少|至多)\w?$"
 )
+_ALTERED = re.compile(rf" ?(?:{words.ALTERING})|成")
+_ALTERED_IN_BRACKETS = re.compile(rf"\S+ ?\( ?(?:{words.ALTERING})")
 _CONDITION = re.compile(r"(?i)\b(?:at|when|for|where|with|if) $|当$")
 _COPULA = r"(?i:\b(?:is|are|was|were|be|equals?|gets?|gives?|it's)\b(?: equal to| to)?)|[是为]|等于"
 _ASSERTED = re.compile(
@@ -129,7 +131,7 @@ def stated_value(sentence: str, question: str) -> str | None:
         before = clause[max(start - 80, 0) : start]
         if DENIED.search(before) or _OPERAND.search(before) or REJECTED.match(clause, end):
             denied = True
-        elif re.match(r"(?i) ?or (?:more|less|fewer|so|higher|lower)|以上|以下|成", clause[end:]):
+        elif _ALTERED.match(clause, end) or _ALTERED_IN_BRACKETS.match(clause, start):
             return HEDGE
         elif not _IDENTIFIER.search(before) and (value := _value_of(text)):
             computed = re.search("[=≈]", text) and not _CONDITION.search(before)
@@ -167,11 +169,19 @@ _VERDICT = re.compile(
     r"|(?:statement|claim|this|that|it) is ((?:not |in)?correct)\b|^it is (true|false) that"
     r"|(?:^|[,:或]|(?:说法|命题)是?)(是的?|不是|否|不?对|不?正确|错误?|不?能)(?=的?(?:$|[.,!或]))"
 )
+# What comes before a verdict that is denied or only supposed: "cannot be true", "for this to be true".
+_UNASSERTED = re.compile(
+    r"(?i)(?:(?:not|n't|never)(?: \w+ly)? be|\bfor [^,;:]+ to be|\b(?:if|whether|unless) [^,;:]+ (?:is|be)) \W?$"
+)
 
 
 def stated_verdict(sentence: str) -> str | None:
     """The yes, no, true or false that a sentence gives."""
-    said = [next(filter(None, found.groups())) for found in _VERDICT.finditer(sentence)]
+    said = [
+        found[found.lastindex or 0]
+        for found in _VERDICT.finditer(sentence)
+        if not _UNASSERTED.search(sentence[: found.start(found.lastindex or 0)][-120:])
+    ]
     if len({words.truth(word) for word in said}) > 1:
         return HEDGE
     return said[0] if said else None

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from verimill.tools.answers import algebra, words
 from verimill.tools.answers.expressions import FUNCTIONS, GREEK, parse, spell, variables
-from verimill.tools.answers.notation import CJK, MAX_LENGTH, closing, split, tidy, trim
+from verimill.tools.answers.notation import CJK, MAX_LENGTH, SIGNS, closing, rewrite, rules, split, tidy, trim
 from verimill.tools.answers.units import same_unit, split_scale, split_unit
 from verimill.tools.answers.values import (
     REALS,
@@ -29,6 +29,12 @@ _GROUPED = re.compile(r"(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)|^-?[1-
 _ABOUT = re.compile(
     r"(?i)^(?:(?:so|thus|hence|therefore|then),? )?"
     r"(?:(?:approximately|approx\.?|about|around|roughly|exactly|only) |大?约为?|所以,?|因此,?)?"
+)
+_BOUNDS = rules(
+    (r"^(?:(?i:less|fewer|smaller|lower) than |[小少低]于)(?=[-$]?\d)", "<"),
+    (r"^(?:(?i:more|greater|larger|higher) than |[大多高]于)(?=[-$]?\d)", ">"),
+    (r"^(?:(?i:at most|no more than) |至多|不超过)(?=[-$]?\d)", "≤"),
+    (r"^(?:(?i:at least|no less than) |至少)(?=[-$]?\d)", "≥"),
 )
 _NAME = re.compile(
     rf"(?:m? ?(?:∠|\\angle|△|\\triangle) ?\w+|\\?[^\W\d][\w ]*|\\[a-z]+ ?\{{[\w ]+\}})"
@@ -63,7 +69,7 @@ def read(text: str) -> Value:
 def _read(text: str, depth: int) -> Value:
     text = _ABOUT.sub("", trim(text))
     text = re.sub(r"^(?:\\langle|⟨|<)([^<>]*,[^<>]*)(?:\\rangle|⟩|>)$", r"(\1)", text)
-    if depth > MAX_NESTING or not text:
+    if depth > MAX_NESTING or not text or text in SIGNS:
         return Text(text)
     # Inside brackets, `(1,200)` is a pair.
     if not re.search(r"[(\[{][^()\[\]{}]*\d,\d", text) or re.search(r"\d, |\\frac|\\sqrt", text):
@@ -83,6 +89,8 @@ def _special(text: str, depth: int) -> Value | None:
         return Group("{}", ())
     if re.fullmatch(r"(?i)\\mathbb ?\{?R\}?|all real numbers|全体实数", text):
         return REALS
+    if found := re.fullmatch(r"\\mathbb ?\{?([NZQC])\}?", text):
+        return Scalar(found[1], found[1])
     if found := _CLOCK.fullmatch(text):
         hour, half = int(found[1]), (found[3] or "").lower()
         hour = hour % 12 + 12 * (half == "p") if half else hour
@@ -178,7 +186,7 @@ def _restates(first: Value, second: Value) -> bool:
 def _relation(text: str, depth: int) -> Value | None:
     if found := re.fullmatch(r"\\?\w+ ?(?:\\in(?![a-z])|∈)(.+)", text):
         return _read(found[1], depth)
-    parts = split(text, r"([=≈<>≤≥≠])")
+    parts = split(rewrite(text, _BOUNDS), r"([=≈<>≤≥≠])")
     sides, signs = parts[::2], "".join(parts[1::2])
     if not signs or len(sides) > MAX_ITEMS:
         return None
@@ -200,13 +208,14 @@ def _equation(sides: list[str], signs: str, depth: int) -> Value | None:
     before = _read(sides[-2], depth)
     if isinstance(before, Scalar) and isinstance(result, Scalar):
         x = algebra.real(before.tree)
-        if x is not None and (signs[-1] == "≈" or places(result)) and rounds_to(x, result):
+        # `1/2 ≈ 1` would be two guesses, so a whole number stands beside a value only if it is close.
+        if x is not None and (places(result) or (signs[-1] == "≈" and abs(x) >= 10)) and rounds_to(x, result):
             result = Group("forms", (replace(before, unit=result.unit), result))
     left = _scalar(sides[0], depth, words_too=True) or Text(sides[0])
     is_arithmetic = isinstance(left, Scalar) and not variables(left.tree) and sides[0] not in ("e", "i")
     if is_arithmetic and not (isinstance(result, Scalar) and variables(result.tree)):
         return result
-    named = _NAME.fullmatch(sides[0]) and not re.match(rf"\\?(?:{FUNCTIONS})\b|[a-z]{{2}}$", sides[0])
+    named = _NAME.fullmatch(sides[0]) and not re.match(rf"\\?(?:{FUNCTIONS}|sqrt)\b|[a-z]{{2}}$", sides[0])
     derivative = re.fullmatch(r"\\frac\{ ?d ?\w\}\{ ?d ?\w\}|d\w/d\w", sides[0])
     return Relation(left, "=", result, re.sub(r"[\\{} ]", "", spell(sides[0])) if named or derivative else "")
 
@@ -216,8 +225,11 @@ def _bracketed(text: str, depth: int) -> Value | None:
     if closing(text, 0) != len(text) - 1:
         return None
     kind, inside = text[0] + text[-1], text[1:-1]
-    if kind == "{}" and (found := re.fullmatch(r" ?[a-z] ?(?:\\in[^|:]*?)?(?:\||:|\\mid)(.+)", inside)):
-        return _read(found[1], depth)
+    if kind == "{}" and (
+        found := re.fullmatch(r" ?[a-z] ?(?:(?:\\in|∈)([^|:]*?))?(?:\||:|\\mid)(.+)", inside)
+    ):
+        members, among = _read(found[2], depth), _read(found[1] or "R", depth)
+        return members if among in (REALS, Scalar("R", "R")) else Group("among", (among, members))
     parts = split(inside, ",")
     if len(parts) > 1:
         return _group(kind, parts, depth)
@@ -244,7 +256,7 @@ def _scalar(text: str, depth: int, words_too: bool = False) -> Scalar | None:
         tree = parse(head.replace(unit, "") if unit in "°%" else head)
         if tree is not None and (not variables(tree) or (len(unit) > 1 and text[len(head) :][:1] == " ")):
             scale, unit = split_scale(unit)
-            return Scalar(tree, head.strip(), unit, scale)
+            return None if split_scale(unit)[0] else Scalar(tree, head.strip(), unit, scale)
     tree = parse(text)
     return None if tree is None else Scalar(tree, text)
 
@@ -259,6 +271,8 @@ def _remarked(text: str, depth: int) -> Value | None:
         return Group("forms", (first, second))
     # `3 (4)` offers two numbers; it is not their product.
     if re.search(r"(?i)\b(?:or|not|maybe|wrong|incorrect)\b|[或不]|^[\d.]+ \([\d.]+\)", text):
+        return Text(text)
+    if re.fullmatch(words.ALTERING, found[3].strip()):
         return Text(text)
     if isinstance(first, Text):
         return first if re.fullmatch(r"\D{3,}", found[1]) and re.match(r"[$\d]", found[3]) else None

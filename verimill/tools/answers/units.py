@@ -8,7 +8,7 @@ from typing import Any
 
 from verimill.tools.answers.expressions import FUNCTIONS, GREEK
 from verimill.tools.answers.notation import CJK, rewrite, rules
-from verimill.tools.answers.words import SCALES
+from verimill.tools.answers.words import ALTERING, SCALES
 
 _SYMBOL = (
     r"(?:[kcdmμn]?m|[kmμ]?g|[mμn]?s|[mdk]?[lL]|[kMGmμ]?(?:Wh?|J|N|V|A|Hz|Pa|Ω|eV)|[mμnp][FCHT]|[kKMGT]B"
@@ -24,13 +24,18 @@ _NOT_UNITS = (
 )
 # With no vowel, these would pass for products of variables.
 _ABBREVIATIONS = "[mk]ph|kmh|[rbwpg]pm|ppb|mpg|[fm]ps|[kKMG]?bps|lbs|hrs|yrs|pts|pcs|px|mmHg|USD|EUR|GBP|RMB"
-_NOUN = rf"(?!(?:{_NOT_UNITS})\b)(?:(?=[A-Za-z]*[aeiouy])[A-Za-z][a-z]{{2,}}|{_ABBREVIATIONS})"
+_NOUN = rf"(?!(?i:{_NOT_UNITS})\b)(?:(?=[A-Za-z]*[aeiouy])[A-Za-z][a-z]{{2,}}|{_ABBREVIATIONS})"
 _POWER = r"(?: ?\^ ?(?:-?\d|\{ ?-?\d ?\})|(?<=m)[23]| squared| cubed)?"
 _TERM = (
-    rf"(?:(?:{_NOUN}|{_SYMBOL})\.?(?![A-Za-z])"
+    rf"(?!{ALTERING})(?:(?:{_NOUN}|{_SYMBOL})\.?(?![A-Za-z])"
     rf"|(?:(?![或和与至到不半根成是错])[{CJK}]){{1,6}}(?![{CJK}])){_POWER}"
 )
 UNIT = re.compile(rf"{_TERM}(?: ?[/·*-]? ?{_TERM}){{0,4}}")
+_MEASURE = re.compile(
+    rf"(?:square |cubic )?(?:{_SYMBOL}|{_ABBREVIATIONS}|(?:kilo|centi|milli)?(?:met(?:er|re)|gram|lit(?:er|re))s?"
+    r"|inch(?:es)?|f(?:oo|ee)t|(?:yard|mile|pound|ounce|gallon|second|minute|hour|day|week|month|year|degree"
+    r"|radian|dollar|cent|percent)s?)(?![A-Za-z])"
+)
 _START = re.compile(r"(?<=[\d)}\]π])(?=[ -]?[^\d\s.,^_(){}+=*/\\-])|(?<=pi)(?= )")
 
 _SPELLING = rules(
@@ -61,7 +66,7 @@ _NAMES = rules(
     (r"\bmph\b", "mile/hour"),
     (r"\bkph\b", "km/hour"),
     (r"\bNm\b", "N m"),
-    (r"\bper\b", "/"),
+    (r"\b(?:per|every)\b", "/"),
     (r"\b(?:square|sq)\b\.? *([^\s/]+)", r"\1^2"),
     (r"\b(?:cubic|cu)\b\.? *([^\s/]+)", r"\1^3"),
     (" squared", "^2"),
@@ -69,6 +74,7 @@ _NAMES = rules(
     (r"\b(?:long|wide|tall|high|old|away|left|total|remaining|each|more|units?)\b(?:\^\d)?|[{}.]", ""),
 )
 _TEMPERATURES = [{f"deg{scale}", short} for scale in "CF" for short in (scale, "degree")]
+_CURRENCIES = [{"dollar"}, {"euro"}, {"yuan"}]
 _LOCK = threading.Lock()
 
 
@@ -88,17 +94,26 @@ def split_unit(text: str) -> tuple[str, str]:
         is_difference = "-" in tail[:2] and len(unit) < 4
         is_decade = tail == "s" and re.fullmatch(r"(?:19|20)\d0", head)
         if UNIT.fullmatch(unit) and not (is_factor or is_difference or is_decade):
-            return head, unit if currency in (
-                "",
-                "$",
-            ) and unit not in SCALES else f"{unit} {currency}".strip()
+            return head, _with_currency(unit, currency)
     return text, currency
+
+
+def _with_currency(unit: str, currency: str) -> str:
+    """Before a unit of its own, a dollar sign is a stray delimiter of mathematics."""
+    if re.match(r"(?:per|every) (?!cent)", unit):
+        return f"{currency} {unit}".strip()
+    return unit if currency == "$" and unit.lower() not in SCALES else f"{unit} {currency}".strip()
 
 
 def split_scale(unit: str) -> tuple[str, str]:
     """A leading word such as "million", and the unit after it."""
-    found = re.match(rf"({'|'.join(SCALES)})(?:s?\b|(?<=[万亿])) ?", unit)
-    return (found[1], unit[found.end() :]) if found else ("", unit)
+    found = re.match(rf"(?ai:({'|'.join(SCALES)}))(?:s?\b|(?<=[万亿])) ?", unit)
+    return (found[1].lower(), unit[found.end() :]) if found else ("", unit)
+
+
+def starts_with_measure(text: str) -> bool:
+    """Whether the first word is a scale or a unit of measure, and not just any noun."""
+    return bool(split_scale(text)[0] or _MEASURE.match(text))
 
 
 def is_percent(unit: str) -> bool:
@@ -136,6 +151,9 @@ def same_unit(a: str, b: str) -> bool:
         return True
     first, second = _powers(a), _powers(b)
     if first == second or not first or not second:
+        return True
+    # A price is the same with or without its "per day".
+    if {side[0][0].rstrip("s") for side in (first, second)} in _CURRENCIES and 1 in (len(first), len(second)):
         return True
     if {first[0][0], second[0][0]} in _TEMPERATURES and len(first) == len(second) == 1:
         return True

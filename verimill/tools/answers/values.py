@@ -38,7 +38,7 @@ class Group:
 
     list: no brackets. or: alternatives. union: intervals. chain: inequalities in a row. matrix: rows.
     ratio, clock: parts between colons. compound: `2 h 30 min`. range: `10-20`. to: `10 to 20`.
-    forms: one value written twice, as in `1/3 ≈ 0.33`.
+    forms: one value written twice, as in `1/3 ≈ 0.33`. among: a set, and a condition on its members.
     """
 
     kind: str
@@ -48,6 +48,8 @@ class Group:
 Value = Scalar | Text | Relation | Group
 
 _INFINITY, _MINUS_INFINITY = Scalar("∞"), Scalar(("negate", "∞"))
+BLANK = Text("")
+"""The side that a bare bound, such as `< 30%`, leaves out."""
 REALS = Group("()", (_MINUS_INFINITY, _INFINITY))
 
 
@@ -59,6 +61,11 @@ def places(number: Scalar) -> int:
 
 def rounds_to(exact: Fraction, number: Scalar) -> bool:
     return isinstance(number.tree, Fraction) and abs(exact - number.tree) * 2 * 10 ** places(number) <= 1
+
+
+def is_bound(value: Value) -> bool:
+    """Whether it is an inequality about nothing named, such as `≥ 5`."""
+    return isinstance(value, Relation) and (value.left == BLANK) != (value.right == BLANK)
 
 
 def interval(value: Value) -> Group | None:
@@ -84,7 +91,8 @@ def interval(value: Value) -> Group | None:
 
 
 def _is_unknown(value: Value) -> bool:
-    return isinstance(value, Scalar) and isinstance(value.tree, str) and not _is_constant(value)
+    is_letter = isinstance(value, Scalar) and isinstance(value.tree, str) and not _is_constant(value)
+    return is_letter or value == BLANK
 
 
 def _is_constant(value: Value) -> bool:

@@ -12,13 +12,21 @@ _SMALL = (
 _TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
 _ORDINALS = "first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth"
 SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-SCALES |= {"dozen": 12, "万": 10**4, "亿": 10**8}
+SCALES |= {"dozen": 12, "lakh": 10**5, "crore": 10**7}
+SCALES |= {"万亿": 10**12, "亿": 10**8, "千万": 10**7, "百万": 10**6, "万": 10**4, "千": 1000, "百": 100}
 _VALUES = {word: n for n, word in enumerate(_SMALL.split("|"))}
 _VALUES |= {word: 10 * n for n, word in enumerate(_TENS.split("|"), 2)}
 _VALUES |= {digit: n for n, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
 _RANKS = {word: n for n, word in enumerate(_ORDINALS.split("|"), 1)}
 _PARTS = {word: n for word, n in _RANKS.items() if n > 2} | {"half": 2, "halve": 2, "quarter": 4}
-_MULTIPLIERS = SCALES | {"十": 10, "百": 100, "千": 1000}
+_PARTS |= {"hundredth": 100, "thousandth": 1000}
+_MULTIPLIERS = SCALES | {"十": 10}
+# After a number, these make it another number or a mere bound.
+ALTERING = (
+    r"(?i:or (?:more|less|fewer|so|higher|lower)|factorial|doubled|tripled|halved"
+    r"|(?:at least|at most|squared|cubed)(?!,? ?\w))\b"
+    r"|以[上下内]|的(?:[平立]方|倍数|相反数|倒数|[\d一二两三四五六七八九十]+[倍半])"
+)
 
 _UNDER_100 = rf"(?:(?:{_TENS})(?:[ -](?:{'|'.join(_SMALL.split('|')[1:10])}))?|{_SMALL})\b"
 _SCALE = r" (?:hundred|thousand|million|billion)\b"
@@ -29,7 +37,10 @@ _ENGLISH = re.compile(
 _HAN = "[零一二两三四五六七八九十][零一二两三四五六七八九十百千万亿]{0,15}"
 _CHINESE = re.compile(
     rf"(?:^|(?<=[是为有共了于负]))(?:(百|{_HAN})分之)?({_HAN})(?![边角次样定般些致半共起直])"
+    r"(?:点([零一二三四五六七八九]+)(?![十刻分]))?"
 )
+_DIGIT = "|".join(_SMALL.split("|")[:10])
+_DECIMALS = re.compile(rf"(?ai)(?<=[a-z\d]) point((?: (?:{_DIGIT})\b)+)")
 _OPERATIONS = rules(
     (r"(?i)(?<=\d) and a half\b", ".5"),
     (r"(?<=\d) and (?=\d/\d)", " "),
@@ -44,7 +55,15 @@ _OPERATIONS = rules(
     (rf"(?<![\d.])(\d+) ({'|'.join(_PARTS)})s$", lambda m: f"{m[1]}/{_PARTS[m[2]]}"),
     (r"(?<=\d)个半", ".5个"),
     (r"(?<=\d)比(?=\d)", ":"),
-    (r"(\d)[点时](\d\d?)分", lambda m: f"{m[1]}:{m[2]:0>2}"),
+    (r"(?<=\d)倍的?(?=根号|√)", ""),
+    (r"(?<![\d.])(\d+)分之((?:\d*根号)?\d+)", r"\2/\1"),
+    (r"(?<=\d)又(?=\d+/\d)", " "),
+    (r"(?<=\d)度(\d\d?)分", r"°\1'"),
+    (r"(\d)[点时](?:(\d\d?)分|半)", lambda m: f"{m[1]}:{m[2] or 30:0>2}"),
+    (r"(?:(上午|早上)|下午|晚上) ?(\d\d?:\d\d)", lambda m: f"{m[2]} {'am' if m[1] else 'pm'}"),
+    (r"(?i)\bhalf past (\d\d?)\b", r"\1:30"),
+    (r"(?i)\b(?:a )?quarter past (\d\d?)\b", r"\1:15"),
+    (r"(?i)\b(?:a )?quarter to ([1-9]|1[0-2])\b", lambda m: f"{int(m[1]) - 1 or 12}:45"),
 )
 
 NEGATION = r"(?i:\b(?:not|never|neither|nor|cannot|no)\b|n't\b)|[不没非无]"
@@ -95,17 +114,24 @@ def _english(found: re.Match[str]) -> str:
 
 
 def _chinese(found: re.Match[str]) -> str:
-    if re.search("[一二两三四五六七八九]{2}", found[0]):
+    if re.search("[一二两三四五六七八九]{2}", f"{found[1]} {found[2]}"):
         return found[0]
-    number = _integer(list(found[2]))
+    # "一百五" is short for "一百五十".
+    short = re.search("([百千万])[一二三四五六七八九]$", found[2])
+    number = str(_integer([*found[2], *("十百千"["百千万".index(short[1])] if short else "")]))
+    number += _decimals(list(found[3])) if found[3] else ""
     if found[1] == "百":
         return f"{number}%"
-    return f"{number}/{_integer(list(found[1]))}" if found[1] else str(number)
+    return f"{number}/{_integer(list(found[1]))}" if found[1] else number
+
+
+def _decimals(digits: list[str]) -> str:
+    return "." + "".join(str(_VALUES[digit]) for digit in digits)
 
 
 def with_digits(text: str) -> str:
     """The text with numbers in words, such as "twenty-one" or "三分之二", turned into digits."""
-    text = _ENGLISH.sub(_english, text)
+    text = _ENGLISH.sub(_english, _DECIMALS.sub(lambda m: _decimals(m[1].lower().split()), text))
     if not text.isascii():
         text = _CHINESE.sub(_chinese, text)
     return rewrite(text, _OPERATIONS) if " " in text or not text.isascii() or text.isalpha() else text
