@@ -1,5 +1,7 @@
 """Gold and marks, as people and spreadsheets save them."""
 
+import csv
+
 import pytest
 
 from tests.support.audits import row, store_rows
@@ -61,6 +63,17 @@ def test_a_bad_file_names_line_and_cause_and_stores_nothing(given, tmp_path, con
     with pytest.raises(UsageError, match=message):
         given("marks", content)
     assert stored(tmp_path) == [None] * 3
+
+
+def test_a_long_cell_is_read(given, tmp_path):
+    csv.field_size_limit(2**17)  # Python's default, which an earlier reader in this process may have raised.
+    given("marks", f"id,question,correct\n007,{'x' * 200_000},yes\n")
+    assert stored(tmp_path) == [True, None, None]
+
+
+def test_a_json_list_is_refused_with_the_remedy(given):
+    with pytest.raises(UsageError, match="Save it as JSON Lines"):
+        given("gold", '[\n{"id": "b", "answer": "4"}\n]', "gold.json")
 
 
 def test_marks_on_unknown_and_rejected_rows_are_reported(given):

@@ -91,7 +91,7 @@ def test_a_folder_gives_its_records_and_its_other_images(tmp_path):
         ("b.jsonl", {"question": "Q?", "image_url": "http://127.0.0.1/1"}, "cannot be found"),
         ("b.jsonl", json.dumps(ROW) + "\n{cut", "line 2 is not JSON"),
         ("b.json", "[" * 100_000, "nested too deeply"),
-        ("b.csv", 'question\n"Q?\nR?\n', "cannot be read"),
+        ("b.csv", 'question\n"Q?\nR?\n', "line 2: .*quotation marks"),
         ("b.csv", "question,image\nA, B?,images/a.png\n", "more cells"),
         ("b.parquet", "text", "cannot be read"),
         ("b.xlsx", "text", "is not a folder, an image or a file of type"),

@@ -3,10 +3,11 @@
 import csv
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from verimill.errors import UsageError
 
@@ -20,37 +21,36 @@ Wanted = Callable[[str], bool]
 Records = Iterator[tuple[str, dict[str, Any]]]
 
 
+@dataclass(frozen=True)
+class TableLine:
+    number: int
+    """The line on which it starts."""
+    cells: list[str]
+    delimiter: str
+
+
 def records(path: Path, wanted: Wanted) -> Records:
     """Each record with a `wanted` field, and its place in the file: empty if it is the whole file.
 
-    Field names are in lower case, with `_` for spaces. Raises `UsageError` at the first fault.
+    Fields go by `field_name`. Raises `UsageError` at the first fault.
     """
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES or not path.is_file():
         raise UsageError(f"{path} is not a folder, an image or a file of type {' '.join(sorted(SUFFIXES))}.")
     try:
-        if suffix == ".parquet":
-            yield from _parquet(path, wanted)
-            return
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            if suffix in (".csv", ".tsv"):
-                yield from _delimited(file, wanted)
-            elif suffix == ".json":
-                if path.stat().st_size > MAX_JSON_BYTES:
-                    raise UsageError(f"{path} is over {MAX_JSON_BYTES >> 30} GB. Save it as JSON Lines.")
-                yield from _json(file, wanted)
-            else:
-                yield from _json_lines(file, wanted)
+        readers = {".parquet": _parquet, ".csv": _delimited, ".tsv": _delimited, ".json": _json}
+        yield from readers.get(suffix, _json_lines)(path, wanted)
     except UnicodeError as error:
         raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except RecursionError as error:
         raise UsageError(f"{path} is nested too deeply to be read.") from error
-    except (OSError, ValueError, csv.Error) as error:
+    except (OSError, ValueError) as error:
         raise UsageError(f"{path} cannot be read: {error}. Repair it, or move it away.") from error
 
 
-def _field(name: str) -> str:
-    return re.sub(r"[\s-]+", "_", name.strip().lower())
+def field_name(name: str) -> str:
+    """In lower case, with `_` for spaces, and without the marks around it."""
+    return re.sub(r"[\s-]+", "_", re.sub(r"^\W+|\W+$", "", name[:200]).lower())
 
 
 def _within(value: Any, place: str, wanted: Wanted, depth: int = 0) -> Records:
@@ -61,29 +61,38 @@ def _within(value: Any, place: str, wanted: Wanted, depth: int = 0) -> Records:
         for number, item in enumerate(value, 1):
             yield from _within(item, f"record {number}", wanted, depth + 1)
     elif isinstance(value, dict):
-        record = {_field(key): item for key, item in value.items()}
+        record = {field_name(key): item for key, item in value.items()}
         if any(map(wanted, record)):
             yield place, record
         for key, item in value.items():
-            if not wanted(_field(key)):
+            if not wanted(field_name(key)):
                 yield from _within(item, key, wanted, depth + 1)
 
 
-def _json(file: TextIO, wanted: Wanted) -> Records:
+def _lines(path: Path) -> Iterator[str]:
+    with path.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1):
+            if len(line) == MAX_LINE_CHARACTERS:
+                raise UsageError(f"{path}, line {number}: it is longer than {MAX_LINE_CHARACTERS >> 20} MB.")
+            if not line.isascii() and re.search("[\\udc80-\\udcff]", line):
+                raise UsageError(f"{path}, line {number}: this is not UTF-8 text. Save it as UTF-8.")
+            yield line
+
+
+def _json(path: Path, wanted: Wanted) -> Records:
+    if path.stat().st_size > MAX_JSON_BYTES:
+        raise UsageError(f"{path} is over {MAX_JSON_BYTES >> 30} GB. Save it as JSON Lines.")
     try:
-        value = json.loads(file.read().strip() or "null")
+        value = json.loads(path.read_text("utf-8-sig").strip() or "null")
     except json.JSONDecodeError as error:
         if error.msg != "Extra data":
             raise
-        file.seek(0)
-        return _json_lines(file, wanted)
+        return _json_lines(path, wanted)
     return _within(value, "", wanted)
 
 
-def _json_lines(file: TextIO, wanted: Wanted) -> Records:
-    for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1):
-        if len(line) == MAX_LINE_CHARACTERS:
-            raise ValueError(f"line {number} is longer than {MAX_LINE_CHARACTERS >> 20} MB")
+def _json_lines(path: Path, wanted: Wanted) -> Records:
+    for number, line in enumerate(_lines(path), 1):
         try:
             value = json.loads(line.strip() or "null")
         except json.JSONDecodeError as error:
@@ -91,22 +100,50 @@ def _json_lines(file: TextIO, wanted: Wanted) -> Records:
         yield from _within(value, f"line {number}", wanted)
 
 
-def _delimited(file: TextIO, wanted: Wanted) -> Records:
-    """The header is the first line to name a wanted field, and it shows which delimiter is in use."""
+def table(path: Path, score: Callable[[list[str]], int]) -> Iterator[TableLine]:
+    """The header, with its cells as field names, then each row that holds something. Nothing without a header.
+
+    The header is the first line whose names have a `score`, and the best score shows which delimiter is in use.
+    """
     csv.field_size_limit(MAX_LINE_CHARACTERS)
-    for above, line in enumerate(islice(file, _TITLE_LINES), 1):
-        splits = {mark: [*map(_field, next(csv.reader([line], delimiter=mark), []))] for mark in ",\t;|"}
-        mark = max(splits, key=lambda mark: (sum(map(wanted, splits[mark])), len(splits[mark])))
-        if any(map(wanted, header := splits[mark])):
-            # A quote left open would swallow the rows after it, so that is an error.
-            rows = csv.reader(file, delimiter=mark, strict=True, skipinitialspace=mark != "\t")
-            for row in rows:
-                place = f"line {above + rows.line_num}"
-                if any(cell.strip() for cell in row[len(header) :]):
-                    raise ValueError(f"{place} has more cells than the header")
-                if [_field(cell[:200]) for cell in row] != header:  # Joined files repeat it.
-                    yield place, dict(zip(header, row, strict=False))
+    lines = _lines(path)
+    for above, line in enumerate(islice(lines, _TITLE_LINES), 1):
+        splits = {mark: _names(next(_reader([line], mark, strict=False), [])) for mark in ",\t;|"}
+        mark = max(splits, key=lambda mark: (score(splits[mark]), len(splits[mark])))
+        if score(splits[mark]):
+            yield (header := TableLine(above, splits[mark], mark))
+            yield from _rows(path, lines, header)
             return
+
+
+def _rows(path: Path, lines: Iterator[str], header: TableLine) -> Iterator[TableLine]:
+    # Strict, since a quotation mark that is never closed would swallow the rows below it.
+    rows, number = _reader(lines, header.delimiter, strict=True), header.number + 1
+    try:
+        for row in rows:
+            cells = [cell.strip() for cell in row]
+            if any(cells[len(header.cells) :]):
+                raise csv.Error("it has more cells than the header")
+            if any(cells) and _names(cells) != header.cells:  # Joined files repeat the header.
+                yield TableLine(number, cells, header.delimiter)
+            number = header.number + rows.line_num + 1
+    except csv.Error as error:
+        raise UsageError(f"{path}, line {number}: {error}. Check its quotation marks.") from error
+
+
+def _reader(lines: Iterable[str], mark: str, *, strict: bool) -> Any:
+    return csv.reader(lines, delimiter=mark, strict=strict, skipinitialspace=True)
+
+
+def _names(cells: list[str]) -> list[str]:
+    return [field_name(cell) for cell in cells]
+
+
+def _delimited(path: Path, wanted: Wanted) -> Records:
+    lines = table(path, lambda names: sum(map(wanted, names)))
+    if header := next(lines, None):
+        for line in lines:
+            yield f"line {line.number}", dict(zip(header.cells, line.cells, strict=False))
 
 
 def _parquet(path: Path, wanted: Wanted) -> Records:
