@@ -296,3 +296,10 @@ print(*sorted({"sympy", "pint", "mpmath", "torch"} & set(sys.modules)))
     assert (
         subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout.strip() == b""
     )
+
+
+def test_a_bare_bound_is_comparable_but_is_no_definite_answer():
+    assert same_answer("less than 30%", r"<30\%")
+    assert not same_answer("<30%", "≤30%")
+    assert not gradable("<30%")
+    assert final_answer("The answer is at least 5.") is None

@@ -66,7 +66,8 @@ def same_answer(a: str, b: str, choices: Choices = None, question: str | None = 
     if (texts and (first or second)) or words.refuses(a) or words.refuses(b):
         return False
     x, y = (read(_spread(answer, texts)) for answer in sorted((a, b)))
-    return not (_is_hedge(x) or _is_hedge(y)) and Comparison(stem).equal(x, y)
+    comparable = (is_bound(x) and is_bound(y)) or not (_is_hedge(x) or _is_hedge(y))
+    return comparable and Comparison(stem).equal(x, y)
 
 
 def final_answer(response: str, choices: Choices = None, question: str | None = None) -> str | None:
