@@ -67,8 +67,8 @@ def test_options_inside_the_question_are_shown_once(choices):
 
 
 def test_the_prompt_letters_the_options_as_the_solvers_saw_them():
-    text = worded("Which colour is it?\n(A) red\n(B) blue", "A", choices=["blue", "red"])
-    assert text.prompt.startswith("Which colour is it?\nA. blue\nB. red\n\n")
+    text = worded("Which colour is it?\n(A) red\n(B) blue", "A", choices=["both", "neither"])
+    assert text.prompt.startswith("Which colour is it?\n(A) red\n(B) blue\nA. both\nB. neither\n\n")
 
 
 def test_a_chinese_question_is_asked_and_answered_in_chinese():
