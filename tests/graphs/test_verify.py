@@ -367,3 +367,14 @@ def test_options_that_could_be_misread_are_refused(verify, given):
 def test_a_misspelt_context_key_is_refused():
     with pytest.raises(ValueError, match="baseurl"):
         Context(baseurl="http://127.0.0.1:1")
+
+
+@pytest.mark.parametrize(("direct", "reason"), [("860", None), ("540", "visual_conflict")])
+def test_where_a_small_model_cannot_confirm_facts_its_own_answer_is_measured(verify, direct, reason):
+    def script(call):
+        return direct if "largest bar" in call.prompt and call.images else "1"
+
+    chart = str(Path(__file__).parents[2] / "examples/charts/orchard_harvest_bars.png")
+    question = "What is the value of the largest bar?"
+    row, _ = verify(script, {"model__small": True}, logprobs=True, question=question, images=[chart])
+    assert (row["reason"], "program" in row["evidence"]) == (reason, False)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+import numpy as np
 from PIL import Image, ImageChops, ImageOps, ImageStat
 
 from verimill.tools.boxes import grow, size, union
@@ -73,9 +74,10 @@ def _line(image: Image.Image, box: Box, margin: float) -> Image.Image:
 
 
 def isolated(picture: Picture, hidden: Sequence[Box]) -> Picture:
-    """The image with these boxes painted over in its commonest colour."""
-    image = picture.image
-    colour = max(image.resize((64, 64), Image.Resampling.NEAREST).getcolors(64 * 64) or ())[1]
+    """The image with these boxes painted over in the usual colour of the rest."""
+    pixels = np.array(picture.image)
+    covered = np.zeros(pixels.shape[:2], dtype=bool)
     for left, top, right, bottom in hidden:
-        image.paste(colour, (left - 2, top - 2, right + 2, bottom + 2))
-    return Picture.of(image)
+        covered[max(top - 2, 0) : bottom + 2, max(left - 2, 0) : right + 2] = True
+    pixels[covered] = np.median(pixels[~covered][::16], axis=0)
+    return Picture.of(Image.fromarray(pixels))

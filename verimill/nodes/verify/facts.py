@@ -68,6 +68,16 @@ async def confirm(
     }
 
 
+async def confirm_program(bench: Bench, image: str, program: Record) -> list[Record]:
+    """What the instruments and the solver read for each of the program's facts."""
+    picture = await bench.eyes.open(image)
+    figure = (await bench.eyes.look(picture)).figure
+    wanted = {(fact["series"], fact["row"]): fact for fact in program["facts"]}
+    read = await confirm(bench, picture, figure, wanted) if figure else {}
+    unread: Record = {"value": None, "instruments": [], "solvers": [], "confirmed": False}
+    return [{"label": fact["label"], **read.get(cell, unread)} for cell, fact in wanted.items()]
+
+
 def confirmed_only(figure: Figure, facts: dict[Cell, Record]) -> Figure:
     """A series that lost a reading is no longer complete, nor a figure that lost a series."""
     kept = []

@@ -2,11 +2,10 @@
 
 import asyncio
 
-from verimill.errors import Rejection
 from verimill.nodes.bench import Bench
 from verimill.nodes.step import Update
 from verimill.nodes.verify.consensus import beyond_chance, largest_group, probability_of
-from verimill.nodes.verify.facts import confirm
+from verimill.nodes.verify.facts import confirm_program
 from verimill.nodes.verify.measure import as_answer
 from verimill.nodes.verify.solvers import solve
 from verimill.nodes.verify.state import Record, Task, Work
@@ -66,14 +65,7 @@ def _cluster(state: Work, bench: Bench, hypotheses: list[Record], small: bool) -
 
 async def _confirm_facts(task: Task, program: Record, bench: Bench) -> Update:
     """The solvers confirm the facts, and the program supplies the answer."""
-    picture = await bench.eyes.open(task["images"][0])
-    figure = (await bench.eyes.look(picture)).figure
-    if figure is None:
-        raise Rejection("no_facts", "No table or chart could be read.")
-    wanted = {(fact["series"], fact["row"]): fact for fact in program["facts"]}
-    read = await confirm(bench, picture, figure, wanted)
-    unread: Record = {"value": None, "instruments": [], "solvers": [], "confirmed": False}
-    facts = [{"label": fact["label"], **read.get(cell, unread)} for cell, fact in wanted.items()]
+    facts = await confirm_program(bench, task["images"][0], program)
     agreed = all(fact["confirmed"] for fact in facts)
     claim = {
         "answer": as_answer(task, program["answer"]),
