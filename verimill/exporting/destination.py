@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from verimill.errors import UsageError
 from verimill.tools.digests import digest
+from verimill.tools.files import locked
 
 MANIFEST = ".verimill-export"
 """The files that an export wrote, as `sha256sum` lists them."""
@@ -22,33 +21,25 @@ def publishing(out: Path, run: Path) -> Iterator[Path]:
     out = Path(os.path.realpath(out))
     _check_place(out, run)
     work = out.with_name(f".{digest(os.fsencode(out.name).hex())}.exporting")
-    new, old, lock = work / "new", work / "old", FileLock(work / "lock", timeout=0)
-    try:
-        work.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout as error:
-        raise UsageError(f"Another process is exporting to {out}.") from error
-    except OSError as error:
-        raise UsageError(f"{out} cannot be written: {error.strerror}. Choose another --out.") from error
-    try:
-        _clear(new, old, out)
-        _check_contents(out)
-        new.mkdir()
-        yield new
-        _write_manifest(new)
-        _check_contents(out)
-        if (out / MANIFEST).is_file():
-            _keep_users_files(out, new)
-            out.rename(old)
-        elif out.exists():
-            out.rmdir()
-        new.rename(out)
-    finally:
+    new, old = work / "new", work / "old"
+    busy, unusable = f"Another process is exporting to {out}.", f"{out} cannot be written"
+    with locked(work / "lock", busy=busy, unusable=unusable):
         try:
             _clear(new, old, out)
-            shutil.rmtree(work, ignore_errors=True)
+            _check_contents(out)
+            new.mkdir()
+            yield new
+            _write_manifest(new)
+            _check_contents(out)
+            if (out / MANIFEST).is_file():
+                _keep_users_files(out, new)
+                out.rename(old)
+            elif out.exists():
+                out.rmdir()
+            new.rename(out)
         finally:
-            lock.release()
+            _clear(new, old, out)
+            shutil.rmtree(work, ignore_errors=True)
 
 
 def _check_place(out: Path, run: Path) -> None:

@@ -9,37 +9,25 @@ from pathlib import Path
 
 from PIL import Image
 
-from verimill.memory.ladder import GATES, OWN, rung_of
 from verimill.memory.media import FOLDER
-from verimill.memory.store import BELOW_PRECISION, WITHHELD, Row, Store
+from verimill.memory.store import WITHHELD, Row, Store
 from verimill.tools.pictures import Picture
 
 _MEDIA = re.compile(rf"{FOLDER}/([0-9a-f]+)\.(?:png|jpg)")
-
-# A run withholds rows only when a pass ends, so one that is going on or was killed has not done so yet.
-_UNSETTLED = """select id from (
-    select id, row_number() over (partition by fingerprint order by position, ordinal) as n
-    from verdicts where (reason is null or withheld is not null) and fingerprint is not null
-) where n > 1"""
 
 
 class Snapshot:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._duplicates = {name for (name,) in store.db.execute(_UNSETTLED)}
-        self._rung = GATES.index((store.get("gate") or {"name": OWN})["name"])
+        # A run withholds rows only when a pass ends, so one that is going on or was killed has not yet.
+        self._withheld = {name: reason for _, name, reason in store.withholdings()}
         self.image_size = lru_cache(4096)(self._image_size)
 
     def accepted(self) -> Iterator[Row]:
         """In input order. One that the run will withhold when its pass ends already has its `reason`."""
         for row in self.store.rows(accepted=True):
-            reason = self._withheld(row)
+            reason = self._withheld.get(row["id"])
             yield row | {"reason": reason, "detail": WITHHELD[reason]} if reason else row
-
-    def _withheld(self, row: Row) -> str | None:
-        if row["id"] in self._duplicates:
-            return "duplicate"
-        return BELOW_PRECISION if rung_of(row.get("evidence", {})) > self._rung else None
 
     def _image_size(self, name: str) -> tuple[int, int] | None:
         """None unless the run folder still holds the very bytes that were verified."""

@@ -227,27 +227,29 @@ class Store:
             self.settle()
 
     def settle(self) -> None:
-        """Decide what no single input can: of equal rows the first stays, if an audit's gate keeps it."""
+        """Store what `withholdings` decides."""
         with self.db.atomic():
+            decided = [(reason, number) for number, _, reason in self.withholdings()]
             self.db.execute("update rows set withheld = null where withheld is not null")
-            self.db.execute(
-                """update rows set withheld = 'duplicate' where rowid in (
-                    select number from (
-                        select number, row_number() over (partition by fingerprint order by position, ordinal) as n
-                        from verdicts where reason is null and fingerprint is not null
-                    ) where n > 1)"""
-            )
-            # After the duplicates, so that every gate chooses among the same rows.
-            if (gate := self.get("gate")) and gate["name"] != OWN:
-                self._withhold_below(GATES.index(gate["name"]))
+            self.db.conn.executemany("update rows set withheld = ? where rowid = ?", decided)
 
-    def _withhold_below(self, rung: int) -> None:
-        weak = [
-            (BELOW_PRECISION, number)
-            for number, data in self.db.execute("select number, data from verdicts where reason is null")
-            if rung_of(orjson.loads(data).get("evidence", {})) > rung
-        ]
-        self.db.conn.executemany("update rows set withheld = ? where rowid = ?", weak)
+    def withholdings(self) -> Iterator[tuple[int, str, str]]:
+        """Decide what no single input can: of equal rows the first stays, if an audit's gate keeps it.
+
+        Yields each other row's number, id and reason. Duplicates come first, so every gate sees the same rows.
+        """
+        gate = GATES.index((self.get("gate") or {"name": OWN})["name"])
+        query = """select number, id, fingerprint is not null and 1 < row_number() over (
+                partition by fingerprint order by position, ordinal)
+            from verdicts where reason is null or withheld is not null"""
+        evidence = "select json_extract(data, '$.evidence') from rows where rowid = ?"
+        for number, name, repeats in self.db.execute(query):
+            if repeats:
+                yield number, name, "duplicate"
+            elif GATES[gate] != OWN:
+                (found,) = self.db.execute(evidence, [number]).fetchone()
+                if rung_of(orjson.loads(found or "{}")) > gate:
+                    yield number, name, BELOW_PRECISION
 
     def set_gate(self, gate: dict[str, Any] | None) -> None:
         """Hold this and later passes to the gate whose `name` is given; with None, to the run's own."""
