@@ -10,7 +10,7 @@ from verimill.tools.boxes import chains, grow, overlap, scaled, size, union
 from verimill.tools.glyphs import Line, clip, distinct, tighten
 from verimill.tools.ocr_models import DOUBTFUL, detect, recognise
 from verimill.tools.pictures import Box, Picture
-from verimill.tools.pixels import components, crop, marks
+from verimill.tools.pixels import components, crop, marks, without_rules
 
 MAX_SIDE = 2000  # Larger images are shrunk to this before they are read.
 _MAX_STRAYS = 40
@@ -35,7 +35,9 @@ def read_text(picture: Picture) -> tuple[Word, ...]:
     lines = detect(pixels)
     if not lines:
         return ()
+    pixels = without_rules(pixels)
     words = [_read_slanted(pixels, line) for line in lines if line.angle]
+    words = [word for word in words if len(word.text) > 1 or word.confidence > 0.9]  # Or it is a sliver.
     boxes = distinct([box for line in lines if not line.angle for box in tighten(pixels, line)])
     words += [read_box(pixels, box) for box in boxes]
     words = [word for word in words if word.text and word.confidence >= DOUBTFUL / len(word.text)]

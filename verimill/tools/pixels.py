@@ -15,6 +15,7 @@ SAME_COLOUR = 14  # The largest difference in a channel that is put down to comp
 MAX_COLOURS = 32
 MAX_DESCRIPTION = 400
 _DESCRIBED_SIDE = 1024
+_RULE_PIXELS = 61  # Longer than any stroke of a letter that is so thin.
 _HUES = (
     (14, "red"),
     (44, "orange"),
@@ -99,6 +100,22 @@ def marks(pixels: np.ndarray, text_height: float) -> np.ndarray:
         lines = cv2.morphologyEx(bridged, cv2.MORPH_OPEN, np.ones((length**y, length**x), np.uint8))
         found |= (cv2.subtract(edge, lines) > 36) & (lines < 100)
     return found
+
+
+def without_rules(pixels: np.ndarray) -> np.ndarray:
+    """The image without a table's dark level rules, which join up the letters that they touch."""
+    closed = cv2.morphologyEx(pixels, cv2.MORPH_CLOSE, np.ones((5, 1), np.uint8))
+    stretch = np.ones((1, _RULE_PIXELS), np.uint8)
+    thin, dark = (
+        cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, stretch)
+        for mask in (_strongest(cv2.subtract(closed, pixels)) > 100, _strongest(pixels) < 128)
+    )
+    lengths = profile(dark, 1) * thin.any(axis=1)
+    ruled = lengths > 0.8 * lengths.max()
+    if len(runs(ruled)) < 4:  # Without its frame, a chart's tick marks would be read as text.
+        return pixels
+    rules = cv2.dilate(dark * ruled[:, None], np.ones((3, 1), np.uint8))
+    return np.where(rules[:, :, None] > 0, closed, pixels)
 
 
 def palette(pixels: np.ndarray, min_area: int) -> list[Colour]:

@@ -25,6 +25,8 @@ from verimill.tools.pictures import Box
 _SMUDGED = re.compile(r"^[A-Z] [a-z]|[a-z] [b-z]( |$)|[a-z][A-Z]$|[íì]")
 # A tick mark read as a final hyphen, a short slanted name as one kana, or ($) and (%) as (S) and (96).
 _STRAY = re.compile(r"[a-z]{2} ?-$|^[\u3040-\u30ff]$|\((S|96|%6)\)")
+# A very low word read as a dash, or a thin one (Jill) as a row of strokes.
+_STROKES = re.compile(r"-|(?!I+$)[Iil]{3,}")
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,7 @@ def _spaced(labels: Sequence[Word | None]) -> list[Word | None]:
 
 
 def _is_sure(name: Word) -> bool:
-    if _STRAY.search(name.text):
+    if _STRAY.search(name.text) or _STROKES.fullmatch(name.text):
         return False
     if size(name.box, 1) > SMALL_TEXT + 1:
         return name.confidence >= SURE_NAME
