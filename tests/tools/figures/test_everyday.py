@@ -167,3 +167,15 @@ def test_a_misread_name_is_mended_or_dropped(misread, expected):
     picture = Picture.of(table("Name|Sold;Carol|4;Evan|9;Bob|6"))
     words = [replace(word, text=word.text.replace("Evan", misread)) for word in read_text(picture)]
     assert values(read_figure(picture, words)) == {"Sold": expected}
+
+
+def test_a_range_without_its_dash_is_dropped():
+    assert values(read(table("Age|Sold;40-49|4;5059|9;60-69|6"))) == {"Sold": "40-49=4 60-69=6"}
+
+
+def test_a_turned_name_cut_between_letters_is_dropped():
+    names = ["Tea", "Corn", "Sunflowers", "Oats"]
+    image = plot(lambda axes: (axes.bar(names, [3, 4, 2, 6]), axes.tick_params("x", rotation=90)))
+    words = read_text(Picture.of(image))
+    cut = image.crop((0, 0, image.width, max(word.box[3] for word in words) + 1))
+    assert values(read_figure(Picture.of(cut), words)) == {"": "Tea=3 Corn=4 Oats=6"}

@@ -159,7 +159,8 @@ def is_aligned(boxes: Sequence[Box], axis: int, tolerance: float) -> bool:
 
 def _doubted_at_edge(word: Word, image: np.ndarray) -> Word:
     """Text that touches the image's left, right or lower edge may go on beyond it."""
-    room = min(word.box[0], image.shape[1] - word.box[2])
+    room = len(image) - word.box[3] if word.angle else len(image)
+    room = min(room, word.box[0], image.shape[1] - word.box[2])
     inside = room > min(0.2 * _height(word), 3) and word.box[3] < len(image)
     return word if inside else replace(word, confidence=min(word.confidence, DOUBTFUL))
 

@@ -69,7 +69,8 @@ def assemble(
     parts = [column for index, column in enumerate(columns) if index not in summaries]
     hidden = set() if figure.kind == "pie" else _hidden_summaries(labels, parts, rows)
     repeated = {text for text, count in Counter(texts).items() if count > 1}
-    usable = [w if w and _is_sure(w) and w.text not in repeated else None for w in labels]
+    doubtful = repeated | _closed_ranges(texts)
+    usable = [w if w and _is_sure(w) and w.text not in doubtful else None for w in labels]
     usable = [None if index in hidden else label for index, label in enumerate(usable)]
     found = [_series(column, usable, rows, figure.measure or figure.title, whole) for column in parts]
     series = tuple(one for one in found if one)
@@ -98,6 +99,12 @@ def _spaced(labels: Sequence[Word | None]) -> list[Word | None]:
         return list(labels)
     closed = re.compile(rf"^({stems.pop()})(\d+|[A-Z])$")
     return [label and replace(label, text=closed.sub(r"\1 \2", label.text)) for label in labels]
+
+
+def _closed_ranges(texts: list[str]) -> set[str]:
+    """Among `40-49` and `60-69`, `5059` has lost its dash."""
+    ranges = [text.replace("-", "") for text in texts if re.fullmatch(r"\d+-\d+", text)]
+    return {text for text in texts if text.isdigit() and len(text) in map(len, ranges)}
 
 
 def _is_sure(name: Word) -> bool:
