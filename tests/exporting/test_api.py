@@ -9,6 +9,7 @@ from tests.support.exports import SUPERVISED, TRAINING, add_rows, ids, read_spli
 from tests.support.runs import make_run, read_rows, sums
 from verimill.errors import UsageError
 from verimill.exporting import examples, export
+from verimill.memory.definition import pin_model
 from verimill.memory.store import Store
 
 
@@ -79,7 +80,7 @@ def test_no_path_of_this_machine_is_exported(format, tmp_path):
     row = {"source_images": ["/home/private/a.png"], "evidence": evidence}
     run = stored_run(tmp_path, [row], settings={"model.name": "/home/private/teacher/"})
     with Store(run) as store:
-        store.pin_model("solver", "~/private/teacher")
+        pin_model(store, "solver", "~/private/teacher")
     export(run, format, tmp_path / "out")
     (row,) = read_split(tmp_path / "out")
     text = str(row) + (tmp_path / "out" / "README.md").read_text()

@@ -4,6 +4,7 @@ from markdown_it import MarkdownIt
 
 from tests.support.exports import read_split, stored_run
 from verimill.exporting import export
+from verimill.memory.definition import pin_model
 from verimill.memory.marks import accepted_digest
 from verimill.memory.store import Store
 
@@ -23,7 +24,7 @@ def test_the_card_accounts_for_every_row(tmp_path):
     rows = [credit, credit, {}, {"label": "contradicted", "licence": "GPL"}, {"reason": "refuted"}]
     run = stored_run(tmp_path, rows, settings={"verify.min_votes": 3})
     with Store(run) as store:
-        store.pin_model("solver", "some/teacher")
+        pin_model(store, "solver", "some/teacher")
     text = card(run)
     for part in (
         *("| train | 3 |", "accepted 4 rows and rejected 1", "`refuted`: 1", "`contradicted`: 1"),
@@ -52,7 +53,7 @@ def test_users_and_models_text_stays_text(tmp_path):
     markup = "`` <b>x</b> ![a](b.png) [c](d)\n```\n---\n# Heading {{ 1 + 1 }} `"
     run = stored_run(tmp_path, [{"licence": markup}], settings={"model.extra_body": {"stop": markup}})
     with Store(run) as store:
-        store.pin_model("solver", markup)
+        pin_model(store, "solver", markup)
     audited(run, markup)
     page = MarkdownIt().render(card(run))
     assert not re.search(r"<b>|<img|<a |<h1>Heading", page)

@@ -7,6 +7,7 @@ import runpy
 import pyarrow.parquet as pq
 
 from tests.support.runs import paint
+from verimill.memory.definition import adopt
 from verimill.memory.media import Media
 from verimill.memory.store import Store
 
@@ -20,7 +21,7 @@ def stored_run(folder, rows, graph="verify", settings=None):
     run = folder / "run"
     run.mkdir(parents=True, exist_ok=True)
     with Store(run, create=True) as store:
-        store.adopt(graph, settings or {"seed": 0})
+        adopt(store, graph, settings or {"seed": 0})
         store.begin_pass()
         add_rows(store, rows)
         store.end_pass(whole=True)

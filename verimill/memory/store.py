@@ -119,59 +119,6 @@ class Store:
     def set(self, key: str, value: Any) -> None:
         self.db.execute("insert or replace into meta values (?, ?)", [key, orjson.dumps(value).decode()])
 
-    def adopt(self, graph: str, settings: dict[str, Any]) -> None:
-        """Record what defines this run's data, or refuse what differs from the record."""
-        if not self.db.execute("select 1 from calls").fetchone() and self.get("settings") != settings:
-            # No model has answered yet, so a mistyped setting can still be put right.
-            with self.db.atomic():
-                for table in ("meta", "inputs", "rows"):
-                    self.db.execute(f"delete from {table}")
-                self.set("graph", graph)
-                self.set("settings", settings)
-        if self.get("graph") != graph:
-            raise UsageError(f"{self.folder} holds a run of `{self.get('graph')}`. Choose another --out.")
-        old = self.get("settings")
-        asked = (
-            {role for (role,) in self.db.execute("select distinct role from calls")}
-            if old != settings
-            else ()
-        )
-
-        def binding(values: dict[str, Any]) -> dict[str, Any]:
-            """A role that has not answered yet can still be given another model."""
-            return {k: v for k, v in values.items() if not k.startswith("roles.") or k.split(".")[1] in asked}
-
-        self._refuse_changes(binding(old), binding(settings))
-        if any(old.get(key) != settings.get(key) for key in {*old, *settings} if key.startswith("roles.")):
-            with self.db.atomic():
-                self.set("settings", settings)
-                self.set(
-                    "models", {role: name for role, name in self.get("models", {}).items() if role in asked}
-                )
-                self.db.execute("update inputs set digest = ''")  # All are redone, from the stored replies.
-
-    def pin_model(self, role: str, name: str) -> None:
-        """Record which model took a role, so that a server which now serves another one is refused."""
-        models = self.get("models", {})
-        answered = "select 1 from calls where model = ?"
-        if models.get(role, name) != name and self.db.execute(answered, [models[role]]).fetchone():
-            self._refuse_changes({f"the {role}'s model": models[role]}, {f"the {role}'s model": name})
-        self.set("models", models | {role: name})
-
-    def _refuse_changes(self, old: dict[str, Any], new: dict[str, Any]) -> None:
-        roles = {name.rsplit(".", 1)[0] for name in old.keys() ^ new.keys() if name.count(".") == 2}
-        changes = [
-            f"{name} was {old[name]!r}, now {new[name]!r}"
-            for name in old
-            if new.get(name, old[name]) != old[name]
-        ]
-        changes += [f"[{role}] was added or removed" for role in sorted(roles)]
-        if changes:
-            raise UsageError(
-                f"{self.folder} was made with other settings: {'; '.join(changes)}. "
-                "Change them back to resume, or choose another --out."
-            )
-
     def begin_pass(self) -> None:
         self.db.execute(
             "create temp table seen (position integer primary key, id text unique, asked text, digest text)"

@@ -4,7 +4,7 @@ import asyncio
 import pkgutil
 import sys
 import threading
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from verimill.errors import UsageError
+from verimill.memory.definition import pin_model
 from verimill.memory.replies import RecentReplies
 from verimill.memory.store import Store
 from verimill.models.hub import Hub
@@ -69,7 +70,7 @@ class Context(BaseModel):
 
     def for_run(self, store: Store) -> "Context":
         """A copy that works on the running loop, with this run's media and stored replies."""
-        hub = Hub(self.resolved, store.replies, self._chat_models(), store.pin_model)
+        hub = Hub(self.resolved, store.replies, self._chat_models(), partial(pin_model, store))
         hub.meter.used = store.replies.usage()
         copy = self.model_copy()
         copy.__dict__["bench"] = Bench(

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from verimill.errors import UsageError
+from verimill.memory.definition import adopt
 from verimill.nodes.context import Context
 from verimill.reporting.outputs import OUTPUTS, write_outputs
 from verimill.running.exclusion import Exclusion
@@ -40,7 +41,7 @@ async def arun(
         await asyncio.to_thread(Exclusion, context.resolved.exclude) if context.resolved.exclude else None
     )
     with hold(out, create=True) as store:
-        store.adopt(graph, defining | {"exclude": exclusion and exclusion.digest})
+        adopt(store, graph, defining | {"exclude": exclusion and exclusion.digest})
         context = context.for_run(store)
         bench, progress = context.bench, Progress(total, context.bench.hub.meter.used)
         runner = Runner(job, store, context, Intake(out, exclusion), progress, watch)

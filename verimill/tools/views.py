@@ -13,7 +13,7 @@ Region = Literal["top left", "top right", "bottom left", "bottom right", "centre
 
 MAX_SIDE = 2048
 LINE = 40
-WINDOW = 0.65  # Of each side. Windows overlap, so that a number on a region's edge is whole in it.
+WINDOW = 0.75  # Of each side. Windows overlap, so that a number on a region's edge is whole in it.
 CORNERS: dict[Region, tuple[float, float]] = {
     "top left": (0, 0),
     "top right": (1, 0),

@@ -89,7 +89,7 @@ ambiguous, or you cannot find in the image what it needs.
 
 In assertions, put what you read into variables, derive your result from them in code, and assert that the \
 variable `answer` equals it. `answer` is already set, to {value}; do not assign it. {hint} Any other answer \
-must fail, and comparing `answer` with a literal proves nothing. Only `math` can be imported."""
+must fail, and comparing `answer` with a literal proves nothing. You may import `math`, and nothing else."""
 HINT_OPTION = "Map each letter to its option's value, and look `answer` up."
 HINT_NUMBER = "Allow 1e-6, or the rounding that the question asks for."
 HINT_TEXT = "Select or build a string in that form from your variables."
@@ -107,7 +107,9 @@ TRANSCRIBE = "List every number that is written in the image, exactly as written
 class Decision(Form):
     reasoning: str = Field(description="weigh each objection against the image")
     action: Literal["keep", "revise", "reject"]
-    answer: str = Field(description="if you revise, the right answer alone; otherwise empty")
+    answer: str = Field(
+        description="if you revise, the right answer alone, or its option's letter; otherwise empty"
+    )
 
 
 DECIDE = """\
