@@ -52,7 +52,7 @@ def test_views_keep_what_they_should():
     image.paste("red", (10, 10, 110, 48))
     picture = Picture.of(image)
     assert reframed(picture).size == (108, 108)
-    assert enlarged(picture, ["top left"]).image.getpixel((100, 100)) == (255, 0, 0)
+    assert enlarged(picture, ["top left"]).image.getpixel((100, 60)) == (255, 0, 0)
     assert enlarged(picture, ["bottom right"]).image.getcolors() == [(600 * 300, (255, 255, 255))]
     assert len(isolated(picture, [(10, 10, 110, 60)]).image.getcolors()) == 1
     assert excerpt(picture, [((0, 0, 120, 70), (0, 0, 120, 70))]).image.convert("L").getextrema()[0] == 0
