@@ -15,6 +15,7 @@ Ticket = TypeVar("Ticket")
 Images = tuple[str, ...]
 
 STEP_TOKENS = 1024  # No further request is taken into a step that already has this many new tokens.
+TREE_TOKENS = 160  # Attention costs the square of a tree's size, so a fuller one gets a sibling.
 MAX_ACTIVE = 64
 PREFIX_BYTES = 512 * 2**20
 
@@ -32,14 +33,16 @@ class Engine(Generic[Ticket]):
 
     @property
     def has_room(self) -> bool:
-        waiting = sum(tree.waiting for tree in self._new.values())
+        waiting = sum(tree.waiting for tree in self._trees())
         return len(self._active) < MAX_ACTIVE and waiting < STEP_TOKENS
 
     @torch.inference_mode()
     def add(self, request: Request, ticket: Ticket) -> None:
         """Requests on the same images that are added before the same step share a tree."""
         images = tuple(picture.digest for picture in request.images)
-        tree = self._new.get(images) or self._plant(images, request)
+        tree = self._new.get(images)
+        if tree is None or len(tree.tokens) - tree.trunk > TREE_TOKENS:
+            tree = self._plant(images, request)
         suffix = self.network.suffix(len(images), request.prompt)
         if (length := tree.trunk + len(suffix)) >= self.network.context:
             limit = self.network.context
@@ -48,10 +51,15 @@ class Engine(Generic[Ticket]):
         work = Weighing if request.options else Writing
         self._active[ticket] = work(self.network, request, tree, tree.extend(tree.trunk - 1, suffix))
 
+    def _trees(self) -> list[Tree]:
+        return list(dict.fromkeys(work.tree for work in self._active.values()))
+
     def _plant(self, images: Images, request: Request) -> Tree:
         if images in self._prefixes:
             self._prefixes.move_to_end(images)
             return Tree(*self._prefixes[images], features=None)
+        if sibling := self._new.get(images):
+            return Tree(sibling.tokens[: sibling.trunk], None, sibling.features)
         tokens, features = self.network.prefix(request.images)
         return Tree(tokens, None, features)
 
@@ -61,8 +69,7 @@ class Engine(Generic[Ticket]):
         if not self._active:
             self._new.clear()
             return []
-        trees = {*self._new.values(), *(work.tree for work in self._active.values())}
-        if waiting := [tree for tree in trees if tree.waiting]:
+        if waiting := [tree for tree in self._trees() if tree.waiting]:
             self.network.forward(waiting)
         self._remember_prefixes()
         states = [work.tree.hidden[node] for work in self._active.values() for node in work.nodes]

@@ -26,3 +26,6 @@ def pack_linear_layers(model: torch.nn.Module) -> None:
         return
     for name in [name for name, module in model.named_modules() if type(module) is torch.nn.Linear]:
         model.set_submodule(name, PackedLinear(model.get_submodule(name)))
+    # A parameter that still points into the weights file would keep all of it in memory.
+    for parameter in model.parameters():
+        parameter.data = parameter.data.clone()
