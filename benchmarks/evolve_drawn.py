@@ -54,7 +54,7 @@ def answer_is_right(row: Row, content: Content) -> bool:
 
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument("--first-seed", type=int, default=700_000)
+    options.add_argument("--first-seed", type=int, default=710_000)
     options.add_argument("--images", type=int, default=60)
     arguments = options.parse_args()
     folder = workspace(arguments)

@@ -17,6 +17,7 @@ import verimill
 from benchmarks.runs import parser, read_jsonl, workspace, write_jsonl
 from tests.support.runs import Teacher, served
 from tests.support.server import scripted_server
+from verimill.tools.answers import split_options
 
 LATENCY = 1.0
 REASONING = "Each step of the worked solution takes a sentence of about this length to state. " * 12
@@ -51,7 +52,7 @@ def main() -> None:
         rows = [
             {
                 "image": str(math / seed["image"]),
-                "question": f"What is {place} more than {4 + again}? {seed['question'].split('(A)')[0]}",
+                "question": f"What is {place} more than {4 + again}? {split_options(seed['question'])[0]}",
             }
             for again in range(asked)
             for place, seed in enumerate(chosen)

@@ -173,3 +173,20 @@ def test_a_blind_guess_that_the_reward_would_pay_counts(evolve):
         Teacher(Rewrites=lambda *_: written, Guess=lambda call, usual: usual | {"answer": "4.3333"})
     )
     assert reasons(output) == ["answerable_blind"]
+
+
+@pytest.mark.parametrize(
+    ("name", "used"), [("Billing.", True), ("Returns", True), ("148", True), ("Biling.", False)]
+)
+def test_a_row_whose_name_a_small_model_spells_otherwise_is_not_used(evolve, name, used):
+    def script(call):
+        if asked := re.search(r"value of (\w+)", call.prompt):
+            return str(PRINTED[f"{asked[1]}, Opened"])
+        return name if "name has the value 148" in call.prompt else "0"
+
+    output, _ = evolve(
+        script, {"images": [TABLE], "question": ""}, model__small=True, evolve__compositions=20
+    )
+    labels = {fact["label"] for row in output["accepted"] for fact in row["facts"]}
+    assert labels
+    assert any(label.startswith("Billing") for label in labels) == used

@@ -8,9 +8,9 @@ from verimill.nodes.evolve import prompts
 from verimill.nodes.evolve.rows import seed_row
 from verimill.nodes.evolve.state import Parent, State
 from verimill.nodes.step import Update, rejected
-from verimill.nodes.verify.facts import KINDS
 from verimill.nodes.verify.state import Record, Task
 from verimill.nodes.verify.tasks import check_task, make_task, posed
+from verimill.tools.figures.figure import KINDS
 
 
 async def route(state: State, bench: Bench) -> Update:

@@ -129,7 +129,9 @@ another. Reject if the question is ambiguous, or you cannot tell."""
 
 class Value(Form):
     number: int
-    value: str = Field(description="the number alone, or: unreadable")
+    value: str = Field(
+        description="the number alone; `unreadable` if it, or a name spelt just so, is not there"
+    )
 
 
 class Values(Form):
@@ -142,6 +144,7 @@ READ_VALUES = (
 )
 READ_VALUE = "What is the value of {row}?\nGive a very brief answer."
 READ_BAR = "What is the {series} of {row}?\nGive a very brief answer."
+READ_NAME = "Which name has the value {value}?\nGive a very brief answer."
 READ_ONLY_BAR = "What is the value of the largest bar?\nGive a very brief answer."
 READ_ONLY_NUMBER = "What is the number on the right?\nGive a very brief answer."
 

@@ -7,6 +7,7 @@ from typing import Literal
 from verimill.tools.pictures import Box
 
 Kind = Literal["table", "heatmap", "bar", "pie"]
+KINDS = {"table": "table", "heatmap": "heat map", "bar": "bar chart", "pie": "pie chart"}
 
 
 @dataclass(frozen=True)
