@@ -41,3 +41,10 @@ def test_verify_contradicts_a_wrong_label_and_abstains_where_it_cannot_know(cont
     rows = read_rows(tmp_path / "run")
     assert [(row["id"], row["answer"], row["label"]) for row in rows] == [("sum", "675", "contradicted")]
     assert (summary["failed"], summary["rejected"]) == (0, 1)
+
+
+def test_the_manuals_first_python_example(monkeypatch, capsys):
+    monkeypatch.chdir(EXAMPLES.parent)
+    page = Path("docs/python.md").read_text(encoding="utf-8")
+    exec(page.split("```python")[1].split("```")[0], {})
+    assert capsys.readouterr().out == "True Apr\n"

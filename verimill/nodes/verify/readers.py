@@ -11,7 +11,7 @@ from verimill.models.model import Model
 from verimill.nodes.bench import Bench
 from verimill.nodes.verify import prompts
 from verimill.nodes.verify.state import Record
-from verimill.tools.answers import as_number
+from verimill.tools.answers import as_number, same_answer
 from verimill.tools.figures.figure import KINDS, Figure, Reading, Series
 from verimill.tools.pictures import Box, Picture
 from verimill.tools.views import excerpt, isolated
@@ -86,6 +86,8 @@ async def other_spelling(
     said = _plain(reply.value)
     names = {_plain(other.label) for other in series.readings}
     if said in names or fuzz.ratio(said, _plain(label)) < SAME_NAME:
+        return None
+    if said.startswith(_plain(label)) and same_answer(said, label):  # It says `June` where `Jun` is printed.
         return None
     return {"said": reply.value, "call": reply.call}
 
