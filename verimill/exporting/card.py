@@ -7,7 +7,6 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from verimill.exporting.destination import checksum
 from verimill.exporting.format import Contents
 from verimill.exporting.privacy import model_name, without_paths
 from verimill.exporting.selection import LEFT_OUT
@@ -15,6 +14,7 @@ from verimill.memory.marks import audit_statement
 from verimill.memory.store import Store
 from verimill.reporting.reasons import explain
 from verimill.tools.digests import digest
+from verimill.tools.files import checksum
 
 MAX_QUOTED = 300
 

@@ -1,6 +1,5 @@
 """Putting an export in place: whole or not at all, and never at the cost of a file that is not ours."""
 
-import hashlib
 import os
 import shutil
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from verimill.errors import UsageError
 from verimill.tools.digests import digest
-from verimill.tools.files import locked
+from verimill.tools.files import checksum, locked
 
 MANIFEST = ".verimill-export"
 """The files that an export wrote, as `sha256sum` lists them."""
@@ -70,11 +69,6 @@ def _files(folder: Path) -> Iterator[Path]:
     with os.scandir(folder) as entries:
         for entry in entries:
             yield from _files(Path(entry)) if entry.is_dir() else [Path(entry)]
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _write_manifest(folder: Path) -> None:

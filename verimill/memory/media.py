@@ -1,10 +1,9 @@
 """A run's own copies of its images, named by content, so that the folder can be moved."""
 
-import hashlib
 from functools import lru_cache
 from pathlib import Path
 
-from verimill.tools.files import replacing
+from verimill.tools.files import checksum, replacing
 from verimill.tools.pictures import MAX_FILE_BYTES, Picture
 
 FOLDER = "media"
@@ -35,7 +34,6 @@ def _digest(path: Path) -> str:
     try:
         if not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
             return f"unusable {path.is_file()}"
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return checksum(path)
     except (OSError, ValueError):
         return "unreadable"

@@ -14,6 +14,7 @@ from verimill.reading.benchmarks import Entry, read_benchmark
 from verimill.tools.digests import digest
 from verimill.tools.duplicates.images import ImageIndex, same_image
 from verimill.tools.duplicates.questions import QuestionIndex
+from verimill.tools.files import checksum, version
 from verimill.tools.pictures import Picture
 
 REMEMBERED_IMAGES = 16_384
@@ -45,7 +46,7 @@ class Exclusion:
         Raises `Rejection` where one of `images` cannot be read.
         """
         for number, path in enumerate(map(Path, images), 1):
-            if name := self._copied(path, _version(path)):
+            if name := self._copied(path, version(path)):
                 which = f"Image {number}" if len(images) > 1 else "The image"
                 return f"{which} is a near-duplicate of the image of benchmark item {name}."
         with _unchanged():
@@ -62,11 +63,8 @@ class Exclusion:
     def _admit(self, entry: Entry, image: Path | bytes, files: dict[str, Path]) -> str:
         """Index an image unless `files` has its content already, and return the digest of that content."""
         try:
-            if isinstance(image, bytes):
-                content = hashlib.sha256(image).hexdigest()[:32]
-            else:
-                with image.open("rb") as file:
-                    content = hashlib.file_digest(file, "sha256").hexdigest()[:32]
+            whole = hashlib.sha256(image).hexdigest() if isinstance(image, bytes) else checksum(image)
+            content = whole[:32]
             if content not in files:
                 files[content] = self._unpacked / content if isinstance(image, bytes) else image
                 if isinstance(image, bytes):
@@ -107,11 +105,3 @@ def _unchanged() -> Iterator[None]:
         yield
     except (Rejection, OSError) as error:
         raise UsageError(f"An excluded benchmark changed during the run. {error}") from error
-
-
-def _version(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_size, status.st_mtime_ns

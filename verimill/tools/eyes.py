@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from verimill.tools.figures.figure import Figure
+from verimill.tools.files import version
 from verimill.tools.pictures import Picture
 
 T = TypeVar("T")
@@ -60,8 +61,8 @@ class Eyes:
 
     async def open(self, name: str) -> Picture:
         path = self._root / name if self._root else Path(name)
-        version = None if self._root else await asyncio.to_thread(_version, path)
-        return await self._pictures.get((path, version), lambda: Picture.open(path))
+        written = None if self._root else await asyncio.to_thread(version, path)
+        return await self._pictures.get((path, written), lambda: Picture.open(path))
 
     async def view(self, draw: Callable[..., Picture], picture: Picture, *arguments: Hashable) -> Picture:
         return await self._pictures.get((draw, picture.digest, arguments), lambda: draw(picture, *arguments))
@@ -73,14 +74,6 @@ class Eyes:
         """Drop the work that has not started."""
         self._pictures.close()
         self._sights.close()
-
-
-def _version(path: Path) -> object:
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None
-    return status.st_ino, status.st_mtime_ns, status.st_size
 
 
 def _look(picture: Picture) -> Sight:

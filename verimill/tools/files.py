@@ -1,5 +1,6 @@
-"""Writing files so that a kill never leaves half of one."""
+"""Files: telling whether one has changed, and writing one so that a kill never leaves half of it."""
 
+import hashlib
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,20 @@ from filelock import FileLock, Timeout
 from verimill.errors import UsageError
 
 PARTIAL = ".partial"
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def version(path: Path) -> tuple[int, int, int] | None:
+    """Changes when the file is written or replaced, without reading it. None if it is not there."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
 
 
 @contextmanager
