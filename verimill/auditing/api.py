@@ -15,11 +15,10 @@ from verimill.auditing.target import select
 from verimill.errors import UsageError
 from verimill.memory.marks import accepted_digest, audit_statement
 from verimill.memory.store import Store
-from verimill.reporting.outputs import write_outputs
+from verimill.reporting.outputs import AUDIT, write_outputs
 from verimill.running.folder import hold
 from verimill.tools.files import replacing
 
-FILE = "audit.json"
 MAX_TARGET = 0.9999
 
 
@@ -61,7 +60,7 @@ def audit(
         elif earlier := audit_statement(store):
             result["notes"] += [] if figures else [f"An earlier audit still holds: {earlier}"]
         else:
-            (store.folder / FILE).unlink(missing_ok=True)
+            (store.folder / AUDIT).unlink(missing_ok=True)
         if recorded or reset_gate:
             write_outputs(store)
         return result
@@ -76,5 +75,5 @@ def _yield(store: Store) -> dict[str, Any]:
 def _record(store: Store, result: dict[str, Any]) -> None:
     result["rows_digest"] = accepted_digest(store)
     store.set("audit", result)
-    with replacing(store.folder / FILE) as file:
+    with replacing(store.folder / AUDIT) as file:
         file.write(orjson.dumps(result, option=orjson.OPT_INDENT_2) + b"\n")

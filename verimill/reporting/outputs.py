@@ -11,6 +11,7 @@ from verimill.reporting.report import render_report
 from verimill.tools.files import replacing
 
 OUTPUTS = ("accepted.jsonl", "rejected.jsonl", "summary.json", "report.html")
+AUDIT = "audit.json"
 FAILURES_SHOWN = 20
 
 
@@ -39,11 +40,11 @@ def write_outputs(store: Store) -> dict[str, Any]:
     for name, accepted in (("accepted.jsonl", True), ("rejected.jsonl", False)):
         with replacing(store.folder / name) as file:
             file.writelines(orjson.dumps(row) + b"\n" for row in store.rows(accepted=accepted))
-    if audit_statement(store) is None:
-        (store.folder / "audit.json").unlink(missing_ok=True)  # It spoke of other rows.
+    if (audit := audit_statement(store)) is None:
+        (store.folder / AUDIT).unlink(missing_ok=True)  # It spoke of other rows.
     summary = summarise(store)
     with replacing(store.folder / "summary.json") as file:
         file.write(orjson.dumps(summary, option=orjson.OPT_INDENT_2) + b"\n")
     with replacing(store.folder / "report.html") as file:
-        file.write(render_report(store, summary).encode())
+        file.write(render_report(store, summary, audit).encode())
     return summary

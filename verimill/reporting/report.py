@@ -9,7 +9,6 @@ import orjson
 from jinja2 import Environment, PackageLoader
 
 from verimill.errors import Rejection
-from verimill.memory.marks import audit_statement
 from verimill.memory.store import Row, Store
 from verimill.reporting.reasons import explain
 from verimill.tools.pictures import Picture
@@ -19,7 +18,7 @@ REJECTED_SHOWN = 2  # For each reason.
 THUMBNAIL = 480
 
 
-def render_report(store: Store, summary: dict[str, Any]) -> str:
+def render_report(store: Store, summary: dict[str, Any], audit: str | None) -> str:
     @cache
     def thumbnail(name: str) -> str:
         return _thumbnail(store.folder / name)
@@ -27,7 +26,7 @@ def render_report(store: Store, summary: dict[str, Any]) -> str:
     environment = Environment(loader=PackageLoader("verimill.reporting"), autoescape=True)
     return environment.get_template("report.html").render(
         summary=summary,
-        audit=audit_statement(store),
+        audit=audit,
         accepted=_spread(store, None, summary["accepted"], ACCEPTED_SHOWN),
         rejected={
             reason: _spread(store, reason, n, REJECTED_SHOWN) for reason, n in summary["reasons"].items()
