@@ -157,6 +157,16 @@ def test_composed_questions_get_deeper_with_each_round(evolve):
     assert all(row["depth"] > depths[row["parent_id"]] for row in children)
 
 
+@pytest.mark.parametrize(
+    ("question", "depths"), [("", {0, 1, 2}), ("What is the Opened value for Billing?", {1, 2})]
+)
+def test_the_chosen_depths_are_composed_where_they_ask_more_than_the_seed(evolve, question, depths):
+    output, _ = compose(evolve, question=question, evolve__depths=[2, 0, 1])
+    assert {row["depth"] for row in output["accepted"]} == depths
+    for row in output["accepted"]:
+        assert row["depth"] or int(row["answer"]) == PRINTED[row["facts"][0]["label"]]
+
+
 def test_composed_questions_keep_a_chinese_seeds_language(evolve):
     output, _ = compose(evolve, question="表中有几个团队？")
     assert output["accepted"]

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -46,6 +46,9 @@ class EvolveSettings(Section):
     rounds: int = Field(1, ge=1, le=5, description="Each further round evolves the accepted questions again.")
     candidates: int = Field(3, ge=1, le=8, description="Rewritten questions for each seed and round.")
     compositions: int = Field(6, ge=1, le=50, description="Composed questions for each seed and round.")
+    depths: tuple[Annotated[int, Field(ge=0, le=4)], ...] = Field(
+        (2, 3, 4), min_length=1, description="The operations in a composed question; 0 is a look-up."
+    )
 
 
 class Budget(Section):

@@ -19,8 +19,8 @@ from verimill.tools.sandbox import run_program
 FAMILIES = {"select", "filter", "rank", "aggregate", "ratio", "change", "inverse", "conditional"}
 
 
-def sample(drawn, count=40, language="en"):
-    streams = (compose(drawn, seed="test", depth=depth, language=language) for depth in (2, 3, 4))
+def sample(drawn, count=40, language="en", depths=(2, 3, 4)):
+    streams = (compose(drawn, seed="test", depth=depth, language=language) for depth in depths)
     return [composition for stream in streams for composition in islice(stream, count)]
 
 
@@ -45,15 +45,16 @@ def figures(draw):
     return Figure(kind, series, title=draw(st.text(max_size=6)), complete=draw(st.booleans()))
 
 
-@settings(derandomize=True, deadline=None, max_examples=120)
-@given(figures(), st.integers(2, 4), st.sampled_from(["en", "zh"]))
+@settings(derandomize=True, deadline=None, max_examples=180)
+@given(figures(), st.integers(0, 4), st.sampled_from(["en", "zh"]))
 def test_programs_give_the_answer_from_exactly_their_facts(drawn, depth, language):
     printed = {(s.name, r.label): r.value for s in drawn.series for r in s.readings}
     for c in islice(compose(drawn, seed="property", depth=depth, language=language), 6):
         scope = run_plainly(c.program)
         assert str(scope["answer"]) == str(run_program(c.program).value) == c.answer
         assert ast.unparse(ast.parse(c.program).body[-1]) == "answer"
-        assert c.depth == depth == len(c.operator.split("+"))
+        assert c.depth == depth and len(c.operator.split("+")) == max(depth, 1)
+        assert depth or [str(Decimal(c.answer).normalize())] == [str(f.value.normalize()) for f in c.facts]
         assert all(printed[fact.series, fact.row] == fact.value for fact in c.facts)
         assert all(fact.label.startswith(fact.row) and fact.label.endswith(fact.series) for fact in c.facts)
         held = [v for x in scope["data"].values() for v in (x.values() if isinstance(x, dict) else [x])]
@@ -165,7 +166,7 @@ def answer_by_reading(question, values):
 @given(st.lists(st.integers(-20, 400), min_size=6, max_size=8, unique=True))
 def test_the_words_alone_lead_to_the_same_answer(numbers):
     values = dict(zip("ABCDEFGH", map(Fraction, numbers), strict=False))
-    composed = sample(figure("bar", "|".join(values), {"": " ".join(map(str, numbers))}), 20)
+    composed = sample(figure("bar", "|".join(values), {"": " ".join(map(str, numbers))}), 20, depths=range(5))
     read = [(c, answer_by_reading(c.question, values)) for c in composed]
     assert [(c.question, c.answer, answer) for c, answer in read if answer not in (None, c.answer)] == []
     assert sum(answer is not None for _, answer in read) > len(read) / 4
@@ -211,10 +212,10 @@ def test_a_small_figure_runs_out():
     ],
 )
 def test_figures_with_nothing_sound_to_ask_give_no_question(drawn):
-    assert sample(drawn) == []
+    assert sample(drawn, depths=range(5)) == []
 
 
-@pytest.mark.parametrize("wrong", [{"depth": 1}, {"depth": 5}, {"language": "fr"}])
+@pytest.mark.parametrize("wrong", [{"depth": -1}, {"depth": 5}, {"language": "fr"}])
 def test_wrong_arguments_are_refused_at_once(wrong):
     with pytest.raises(ValueError, match="must be"):
         compose(FIGURES["shop"], **{"seed": "s", "depth": 2} | wrong)

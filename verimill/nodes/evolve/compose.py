@@ -5,18 +5,19 @@ from itertools import islice, zip_longest
 
 from verimill.errors import Rejection
 from verimill.nodes.bench import Bench
-from verimill.nodes.evolve.difficulty import steps
+from verimill.nodes.evolve.difficulty import harder, steps
 from verimill.nodes.evolve.language import script
 from verimill.nodes.evolve.rows import child_id, seed_row
 from verimill.nodes.evolve.state import Candidate, Parent, State
 from verimill.nodes.step import Update, rejected
 from verimill.nodes.verify.facts import confirm, confirmed_only, program_of
 from verimill.nodes.verify.tasks import make_task
+from verimill.settings import EvolveSettings
 from verimill.tools import algebra
+from verimill.tools.algebra.phrasing import Language
 from verimill.tools.digests import digest
 from verimill.tools.figures.figure import Figure
 
-MIN_DEPTH, MAX_DEPTH = 2, 4
 SEARCHED = 24  # Compositions of each depth among which a parent's closest relatives are sought.
 
 
@@ -35,8 +36,8 @@ async def compose(state: State, bench: Bench) -> Update:
         return {"composed": [], "rejected": [seed_row(seed, rejected(rejection), "/c")]}
     confirmed = confirmed_only(figure, facts)
     chance = digest(picture.digest, seed["question"], bench.settings.seed)
-    count = max(1, bench.settings.evolve.compositions // len(parents))
-    candidates = await asyncio.to_thread(_candidates, state, parents, figure, confirmed, chance, count)
+    settings = bench.settings.evolve
+    candidates = await asyncio.to_thread(_candidates, state, parents, figure, confirmed, chance, settings)
     if candidates or state["round"] > 1:
         return {"composed": candidates}
     agreed = sum(fact["confirmed"] for fact in facts.values())
@@ -49,14 +50,21 @@ async def compose(state: State, bench: Bench) -> Update:
 
 
 def _candidates(
-    state: State, parents: list[Parent], figure: Figure, confirmed: Figure, chance: str, count: int
+    state: State,
+    parents: list[Parent],
+    figure: Figure,
+    confirmed: Figure,
+    chance: str,
+    settings: EvolveSettings,
 ) -> list[Candidate]:
     seed, asked = state["seed"], set(state["asked"])
-    language = "zh" if script(seed["question"] or figure.title) == "CJK" else "en"
+    language: Language = "zh" if script(seed["question"] or figure.title) == "CJK" else "en"
+    count = max(1, settings.compositions // len(parents))
     candidates = []
     for parent in parents:
         before = steps(parent, figure)
-        related = _deeper(confirmed, parent, before, chance, language, count)
+        depths = sorted(depth for depth in set(settings.depths) if harder(depth, before))
+        related = _deeper(confirmed, parent, depths, chance, language, count)
         for place, found in enumerate(islice((c for c in related if c.signature not in asked), count), 1):
             asked.add(found.signature)
             given = {
@@ -82,15 +90,15 @@ def _candidates(
 
 
 def _deeper(
-    figure: Figure, parent: Parent, before: int, chance: str, language: str, count: int
+    figure: Figure, parent: Parent, depths: list[int], chance: str, language: Language, count: int
 ) -> list[algebra.Composition]:
     """A seed gets every depth in turn. An accepted question gets those that share most of its work."""
     streams = [
         islice(
-            algebra.compose(figure, seed=digest(chance, parent["question"]), depth=depth, language=language),  # type: ignore[arg-type]
+            algebra.compose(figure, seed=digest(chance, parent["question"]), depth=depth, language=language),
             SEARCHED if parent["program"] else count,
         )
-        for depth in range(max(MIN_DEPTH, before + 1), MAX_DEPTH + 1)
+        for depth in depths
     ]
     found = [composition for row in zip_longest(*streams) for composition in row if composition]
     if program := parent["program"]:

@@ -19,11 +19,18 @@ _OPERATIONS = [
 ]
 
 
-def steps(parent: Parent, figure: Figure) -> int:
+def steps(parent: Parent, figure: Figure) -> int | None:
     """Exact for a question that the algebra made or understands; else the kinds of operation it names."""
     if parent["program"]:
         return parent["program"]["depth"]
     stem = parent["question"].split("\nA. ")[0]
-    if understood := stem and interpret(stem, figure):
+    if not stem:
+        return None
+    if understood := interpret(stem, figure):
         return understood.depth
     return sum(1 for operation in _OPERATIONS if operation.search(stem))
+
+
+def harder(depth: int, before: int | None) -> bool:
+    """Any question asks more than a bare image does."""
+    return before is None or depth > before

@@ -5,6 +5,7 @@ import asyncio
 from verimill.errors import Rejection
 from verimill.nodes.bench import Bench
 from verimill.nodes.evolve import prompts
+from verimill.nodes.evolve.difficulty import harder
 from verimill.nodes.evolve.language import script
 from verimill.nodes.evolve.rewrite import signature
 from verimill.nodes.evolve.rows import candidate_row
@@ -70,11 +71,12 @@ def _plain_checks(state: State, candidate: Candidate, asked: list[str]) -> Recor
             scripts[0] == scripts[1], "wrong_language", "Seed: {}; question: {}.".format(*scripts)
         )
     if program := task["program"]:
-        depths = f"It takes {program['depth']} operations, against {program['parent_depth']}."
+        depth, before = program["depth"], program["parent_depth"]
+        depths = f"It takes {depth} operations, against {'a bare image' if before is None else before}."
         checks |= {
             "grounded": check(True, "", f"It is built from {len(program['facts'])} confirmed facts."),
             "consistent": check(True, "", "It was built together with its program, with no ties."),
-            "harder": check(program["depth"] > program["parent_depth"], "not_harder", depths),
+            "harder": check(harder(depth, before), "not_harder", depths),
         }
     return checks
 

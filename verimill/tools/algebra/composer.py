@@ -15,6 +15,7 @@ from verimill.tools.algebra.sampler import Sampler, usable_lines
 from verimill.tools.algebra.terms import Group, Number, Term, Unsound, require
 from verimill.tools.figures.figure import Figure
 
+MAX_DEPTH = 4
 MAX_QUESTIONS = 500
 MAX_FACTS = 48
 _PATIENCE = 400
@@ -25,8 +26,8 @@ _ARITHMETIC = ("plus", "difference", "change", "ratio", "percent", "shortfall", 
 
 def compose(figure: Figure, *, seed: str, depth: int, language: Language = "en") -> Iterator[Composition]:
     """Distinct questions of exactly `depth` operations; the same ones for the same figure and seed."""
-    if depth not in (2, 3, 4):
-        raise ValueError(f"depth must be 2, 3 or 4, not {depth!r}")
+    if depth not in range(MAX_DEPTH + 1):
+        raise ValueError(f"depth must be from 0 to {MAX_DEPTH}, not {depth!r}")
     if language not in LANGUAGES:
         raise ValueError(f"language must be one of {', '.join(LANGUAGES)}, not {language!r}")
     return _stream([view for view in views(figure) if usable_lines(view)], seed, depth, language)

@@ -276,7 +276,7 @@ class _Question:
         if root.op == "newcomer":
             group, target = self.members(first, short=True), self.phrase(root.args[1])
             return self.say("ask.newcomer", group=group, target=target, **group_noun(first, speaker))
-        if root.op in (*_OVER_GROUP, "lookup", "change", "growth"):
+        if root.op in (*_OVER_GROUP, "cell", "lookup", "change", "growth"):
             question = self.say("ask", a=self.phrase(root))
         else:
             numbers = [arg for arg in root.args if isinstance(arg, Term)]

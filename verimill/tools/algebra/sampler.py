@@ -66,6 +66,8 @@ class Sampler:
 
     def question(self, depth: int) -> Term:
         group = self.base
+        if depth < 2:
+            return self.one_step() if depth else self.level(group, 0)
         if self.rng.random() < (0.4 if self.others else 0.2):
             group, depth = self.derived(), depth - 1
         adds, relative = group.quantity.adds, _takes_percentages(group)
@@ -82,6 +84,19 @@ class Sampler:
             (2 * (depth == 3 and plain), lambda: self.over_time()),
             (2.5 * (depth > 1), lambda: self.inverse(group, depth)),
             (1 * (depth > 1 and plain), lambda: self.branch(group, depth)),
+        )
+
+    def one_step(self) -> Term:
+        group = self.base
+        adds, relative = group.quantity.adds, _takes_percentages(group)
+        return self.weighted(
+            (4, lambda: self.summary(group, 1)),
+            (3, lambda: self.member(group, 1)),
+            (3, lambda: t.difference(*_larger_first(self.levels(group, 0)))),
+            (2 * adds, lambda: t.plus(*self.holdings(group, 0))),
+            (1, lambda: t.ratio(*self.holdings(group, 0))),
+            (0.5 * relative, lambda: t.percent(*self.holdings(group, 0)[::-1])),
+            (2.5, lambda: self.inverse(group, 1)),
         )
 
     def derived(self) -> Group:
