@@ -1,7 +1,4 @@
-"""CPU time a step of `verimill train` against stock TRL: the same rows, order, adapter and precision.
-
-No two rows share an image, so the vision cache saves nothing in the first epoch.
-"""
+"""CPU time a step of `verimill train` against stock TRL: the same rows, order, adapter and precision."""
 
 import time
 from dataclasses import replace
@@ -27,17 +24,21 @@ def main() -> None:
     options.add_argument("run", type=Path)
     options.add_argument("--model", default=MODEL)
     options.add_argument("--dtype", default="auto")
-    options.add_argument("--rows", type=int, default=4)
-    options.add_argument("--epochs", type=int, default=4)
+    options.add_argument("--rows", type=int, default=8)
+    options.add_argument("--apart", action="store_true", help="take rows that share no image")
+    options.add_argument("--epochs", type=int, default=3)
     options.add_argument("--arms", nargs="+", choices=ARMS, default=ARMS)
     arguments = options.parse_args()
     folder = workspace(arguments)
-    recipe = choose(arguments.method, epochs=arguments.epochs, batch_size=2, rank=RANK)
+    recipe = choose(arguments.method, epochs=arguments.epochs, rank=RANK)
     rows = read_rows(arguments.run, recipe)
-    apart = list({row["images"][0]: row for row in rows.train}.values())[: arguments.rows]
+    chosen = sorted(rows.train, key=lambda row: row["images"])
+    if arguments.apart:
+        chosen = list({row["images"][0]: row for row in chosen}.values())
+    chosen = chosen[: arguments.rows]
     model = ModelSettings(name=arguments.model, dtype=arguments.dtype)
-    plan, processor, inputs = prepare(replace(rows, train=apart), model, recipe, 0, 1)
-    print(f"{len(apart)} rows of up to {plan.longest} tokens, {plan.steps} steps")
+    plan, processor, inputs = prepare(replace(rows, train=chosen), model, recipe, 0, 1)
+    print(f"{len(chosen)} rows of up to {plan.longest} tokens, {plan.steps} steps")
     for arm in arguments.arms:
         trainer = make_trainer(plan, trainable_model(plan), processor, inputs, folder / arm)
         trainer.remove_callback(PrinterCallback)

@@ -14,7 +14,9 @@ from verimill.settings.model import ModelSettings
 from verimill.tools.pictures import Picture
 from verimill.training.fitting import prepare
 from verimill.training.options import choose
+from verimill.training.order import ByImage
 from verimill.training.rows import read_rows
+from verimill.training.sharing import _attend
 from verimill.training.trainers import format_penalty, make_trainer, speed_up, trainable_model
 from verimill.training.vision import VisionCache
 
@@ -117,6 +119,44 @@ def test_any_padded_batch_is_scored_as_stock_trl_scores_it(scorer, rows):
         expected, found = stock(**batch, fused_lm_head=True), model(**batch, fused_lm_head=True)
     for name in ("log_probs", "entropy", "mean_logits", "is_top1", "label_mask"):
         torch.testing.assert_close(found[name], expected[name], atol=1e-3, rtol=1e-4)
+
+
+def test_short_rows_in_bfloat16_attend_as_the_fused_kernel_does():
+    torch.manual_seed(0)
+    query, key, value = torch.randn(1, 6, 5, 8) / 3, torch.randn(1, 2, 9, 8), torch.randn(1, 2, 9, 8)
+    mask = torch.where(torch.ones(5, 9, dtype=torch.bool).tril(4), 0, -torch.inf)
+    found = _attend(query.bfloat16(), key.bfloat16(), value.bfloat16(), mask)
+    torch.testing.assert_close(found.float(), _attend(query, key, value, mask), atol=0.03, rtol=0)
+
+
+@given(st.lists(st.integers(0, 4), min_size=1, max_size=40), st.integers(1, 4))
+@settings(derandomize=True, deadline=None)
+def test_each_row_comes_once_an_epoch_and_beside_others_on_its_image(images, size):
+    order = list(ByImage([{"images": [image]} for image in images], size, seed=0))
+    assert sorted(order) == list(range(len(images)))
+    bundles = [[images[number] for number in order[at : at + size]] for at in range(0, len(order), size)]
+    pure = sum(len(bundle) == size and len(set(bundle)) == 1 for bundle in bundles)
+    assert pure == sum(images.count(image) // size for image in set(images))
+
+
+def test_sft_reads_bundles_in_another_order_in_each_epoch(tiny, tmp_path):
+    rows = [
+        {"images": [image], "question": f"What is {n} more?"} for image in (CHART, TABLE) for n in range(4)
+    ]
+    chosen, model = choose("sft", rank=4, batch_size=2), ModelSettings(name=tiny)
+    plan, processor, inputs = prepare(read_rows(stored_run(tmp_path, rows), chosen), model, chosen, 0, 1)
+    trainer = make_trainer(plan, trainable_model(plan), processor, inputs, tmp_path / "checkpoints")
+    collate, batches = trainer.data_collator, []
+
+    def record(examples):
+        batches.append([(example["id"], example["images"][0].size) for example in examples])
+        return collate(examples)
+
+    trainer.data_collator = record
+    trainer.train()
+    assert len(batches) == 8 and all(one[1] == other[1] for one, other in batches)
+    first, second = ([name for batch in epoch for name, _ in batch] for epoch in (batches[:4], batches[4:]))
+    assert first != second and sorted(first) == sorted(second) == sorted(set(first))
 
 
 def test_each_tile_is_encoded_once_and_overflows_to_disk(tmp_path):

@@ -13,8 +13,8 @@ from verimill.exporting import export
 from verimill.exporting.formats import FORMATS
 from verimill.exporting.parquet import GROUP_ROWS
 from verimill.exporting.splits import TRAIN, VALIDATION
-from verimill.memory.media import FOLDER
 from verimill.memory.store import Store
+from verimill.tools.shelf import FOLDER
 from verimill.training.options import DEFAULTS, Options
 
 Row = dict[str, Any]

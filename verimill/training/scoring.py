@@ -1,7 +1,7 @@
 """The forward pass that TRL's trainers ask for, with less work. For SmolVLM and Idefics3 on a CPU.
 
 There TRL computes logits for every position, padding and images included, and reads a pair's prompt twice.
-This lays a batch out as one row, with what its rows begin with in common laid down once, and computes logits
+This computes once what a batch's rows share, and computes logits
 only where there is a label. On CUDA TRL's own kernel already skips the other positions.
 """
 
@@ -12,11 +12,14 @@ from typing import Any
 import torch
 from trl.trainer.utils import FusedCausalLMOutput
 
+from verimill.training.sharing import hidden_states, share_attention
+
 IGNORED = -100
 
 
 def score_labels_only(model: Any) -> None:
     """Call this once the trainer has put its own forward pass in place."""
+    share_attention(model)
     stock = model.forward
 
     @wraps(type(model).forward)
@@ -39,7 +42,7 @@ def _score(
     embeddings = embeddings.masked_scatter((input_ids == model.config.image_token_id)[..., None], features)
     labelled = labels[:, 1:] != IGNORED
     targets = labels[:, 1:][labelled]
-    hidden = _hidden_states(model.model.text_model, embeddings, attention_mask.bool())
+    hidden = hidden_states(model.model.text_model, embeddings, attention_mask.bool())
     logits = model.lm_head(hidden[:, :-1][labelled])
     scores = logits.log_softmax(-1, dtype=torch.float32)
 
@@ -56,24 +59,3 @@ def _score(
         is_top1=in_place(is_top1),
         label_mask=labelled,
     )
-
-
-def _hidden_states(text_model: Any, embeddings: torch.Tensor, real: torch.Tensor) -> torch.Tensor:
-    """In the batch's own shape. Those of padding mean nothing."""
-    alike = ((embeddings == embeddings[0]).all(-1) & (real == real[0])).all(0)
-    shared = int(alike.cumprod(0).sum())
-    computed = real.clone()
-    computed[1:, :shared] = False
-    rows, columns = computed.nonzero(as_tuple=True)
-    mask = None
-    if rows.any():
-        mask = ((columns[:, None] >= columns) & ((rows[:, None] == rows) | (columns < shared)))[None, None]
-    states = text_model(
-        inputs_embeds=embeddings[computed][None],
-        position_ids=columns[None],
-        attention_mask=mask,
-        use_cache=False,
-    ).last_hidden_state[0]
-    places = computed.flatten().cumsum(0).view_as(computed) - 1
-    places[1:, :shared] = places[0, :shared]
-    return states[places]

@@ -18,6 +18,7 @@ from verimill.rewards import trl_reward
 from verimill.settings.model import ModelSettings
 from verimill.training.inputs import Inputs
 from verimill.training.options import Options
+from verimill.training.order import ByImage
 from verimill.training.rows import Rows
 from verimill.training.scoring import score_labels_only
 from verimill.training.vision import VisionCache
@@ -25,6 +26,7 @@ from verimill.training.vision import VisionCache
 FORMAT_PENALTY = 0.25
 PASS_TOKENS = 4096  # On a GPU, rows share a forward pass up to this many tokens.
 KEPT_TOKENS = 2048  # Past this length, activations are computed again rather than kept.
+BUNDLE = 4  # On a CPU, up to this many rows on one image share a pass, and the image's tokens.
 _BOXED = re.compile(r"\\boxed\{\s*[^\s}]")
 
 
@@ -84,7 +86,11 @@ def make_trainer(plan: Plan, model: Any, processor: Any, inputs: Inputs, checkpo
         "processing_class": processor,
     }
     if options.method == "sft":
-        return trl.SFTTrainer(model, args=trl.SFTConfig(**arguments, max_length=None), **given)
+        trainer = trl.SFTTrainer(model, args=trl.SFTConfig(**arguments, max_length=None), **given)
+        if trainer.args.use_cpu:
+            order = ByImage(plan.rows.train, trainer.args.per_device_train_batch_size, plan.seed)
+            trainer._get_train_sampler = lambda *_: order
+        return trainer
     if options.method == "dpo":
         # The rows come with the widest margin first, and that order is the curriculum.
         config = trl.DPOConfig(**arguments, max_length=None, train_sampling_strategy="sequential")
@@ -113,7 +119,11 @@ def speed_up(model: Any, scratch: Path) -> None:
 def _arguments(plan: Plan, model: Any, checkpoints: Path) -> dict[str, Any]:
     options, cuda = plan.options, torch.cuda.is_available()
     sequences = plan.batch_size * (options.generations if options.method == "grpo" else 1)
-    room = PASS_TOKENS // (plan.longest * (2 if options.method == "dpo" else 1)) if cuda else 1
+    room = 1
+    if cuda:
+        room = PASS_TOKENS // (plan.longest * (2 if options.method == "dpo" else 1))
+    elif options.method == "sft" and model.config.model_type in ARCHITECTURES:
+        room = min(BUNDLE, KEPT_TOKENS // plan.longest)
     together = max(size for size in range(1, max(room, 1) + 1) if sequences % size == 0)
     return {
         "output_dir": str(checkpoints),

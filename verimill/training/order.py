@@ -1,0 +1,34 @@
+"""The order of `sft`'s rows: shuffled anew in each epoch, with rows on the same images side by side."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator
+
+from torch.utils.data import Sampler
+
+from verimill.training.rows import Row
+
+
+class ByImage(Sampler[int]):
+    """Gives bundles of `size` rows. Those that fill no bundle of their own images are pooled."""
+
+    def __init__(self, rows: list[Row], size: int, seed: int) -> None:
+        self._rows, self._size, self._seed, self._epoch = rows, size, seed, 0
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def set_epoch(self, epoch: int) -> None:
+        self._epoch = epoch
+
+    def __iter__(self) -> Iterator[int]:
+        rng, size = random.Random(f"{self._seed}/{self._epoch}"), self._size
+        groups = defaultdict(list)
+        for number in rng.sample(range(len(self)), len(self)):
+            groups[tuple(self._rows[number]["images"])].append(number)
+        whole = [number for group in groups.values() for number in group[len(group) % size :]]
+        pooled = [number for group in groups.values() for number in group[: len(group) % size]]
+        order = whole + pooled
+        *bundles, last = (order[start : start + size] for start in range(0, len(order), size))
+        rng.shuffle(bundles)  # The last can be short, and anywhere else it would shift the others.
+        return (number for bundle in (*bundles, last) for number in bundle)
