@@ -102,7 +102,7 @@ class Extractor:
             line = text[last.end : last.end + MAX_LENGTH].partition("\n")[0]
             found = self._agreed([found, self._short(trim(tidy(line))) or found])
         elif found:
-            found = completed(found, text, last)
+            found = completed(found, text, last, self.question)
         return self._unless_doubted(found, text[last.end :]) if found else HEDGE
 
     def _heads_list(self, text: str, claim: Claim) -> bool:

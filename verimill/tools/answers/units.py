@@ -93,7 +93,7 @@ def split_unit(text: str) -> tuple[str, str]:
         )
         is_difference = "-" in tail[:2] and len(unit) < 4
         is_decade = tail == "s" and re.fullmatch(r"(?:19|20)\d0", head)
-        if UNIT.fullmatch(unit) and not (is_factor or is_difference or is_decade):
+        if UNIT.fullmatch(text, len(text) - len(unit)) and not (is_factor or is_difference or is_decade):
             return head, _with_currency(unit, currency)
     return text, currency
 

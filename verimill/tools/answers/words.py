@@ -23,9 +23,10 @@ _PARTS |= {"hundredth": 100, "thousandth": 1000}
 _MULTIPLIERS = SCALES | {"十": 10}
 # After a number, these make it another number or a mere bound.
 ALTERING = (
-    r"(?i:or (?:more|less|fewer|so|higher|lower)|factorial|doubled|tripled|halved"
-    r"|(?:at least|at most|squared|cubed)(?!,? ?\w))\b"
-    r"|以[上下内]|的(?:[平立]方|倍数|相反数|倒数|[\d一二两三四五六七八九十]+[倍半])"
+    r"(?i:or (?:more|less|fewer|so|higher|lower|greater|above|below|over|under|later|earlier)|onwards?"
+    r"|factorial|doubled|tripled|halved|(?:at least|at most|squared|cubed)(?!,? ?\w))\b"
+    rf"|[{CJK}]{{0,3}}以[上下内]|(?:(?<=\d{{4}})|(?<=\d{{4}} ))年[以之]?[前后]"
+    r"|的(?:[平立]方|倍数|相反数|倒数|[\d一二两三四五六七八九十]+[倍半])"
 )
 
 _UNDER_100 = rf"(?:(?:{_TENS})(?:[ -](?:{'|'.join(_SMALL.split('|')[1:10])}))?|{_SMALL})\b"
