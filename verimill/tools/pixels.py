@@ -63,6 +63,15 @@ def crop(array: np.ndarray, box: Box) -> np.ndarray:
     return array[top:bottom, left:right]
 
 
+def grey(pixels: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+
+
+def resized(pixels: np.ndarray, width: float, height: float) -> np.ndarray:
+    size = (max(round(width), 1), max(round(height), 1))
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+
+
 def contrast(first: Colour, second: Colour) -> int:
     return max(abs(a - b) for a, b in zip(first, second, strict=True))
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from verimill.tools.figures import text
-from verimill.tools.figures.read import printed_numbers
+from verimill.tools.figures.text import printed_numbers
 from verimill.tools.ocr import Word
 
 

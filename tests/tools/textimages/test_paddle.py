@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.textimages import NOTICE, page, pixels
 from verimill.errors import UsageError
-from verimill.tools.ocr_models import infer
+from verimill.tools.ocr.models import infer
 from verimill.tools.textimages.lines import text_of
 from verimill.tools.textimages.paddle import read_with_paddle
 

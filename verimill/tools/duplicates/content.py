@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 
 from verimill.tools.pictures import FORMATS
+from verimill.tools.pixels import grey, resized
 
 MAX_SIDE = 1400  # Larger images are compared at this size, where body text is still legible.
 _FLAT = 28  # A row whose grey levels span less than this is margin, JPEG noise and all.
@@ -31,17 +32,8 @@ def backdrops(data: bytes) -> list[np.ndarray]:
     return [view for view in views if not _is_blank(grey(view))]
 
 
-def grey(pixels: np.ndarray) -> np.ndarray:
-    return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-
-
 def _is_blank(levels: np.ndarray) -> bool:
     return int(np.ptp(levels)) < _FLAT
-
-
-def resized(pixels: np.ndarray, width: float, height: float) -> np.ndarray:
-    size = (max(round(width), 1), max(round(height), 1))
-    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
 
 
 def content(pixels: np.ndarray) -> np.ndarray:

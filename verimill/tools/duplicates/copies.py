@@ -12,10 +12,10 @@ from scipy.fft import dctn
 from verimill.tools.boxes import grow, overlap, scaled
 from verimill.tools.duplicates import overlay
 from verimill.tools.duplicates.alignment import blurred, size
-from verimill.tools.duplicates.content import MAX_SIDE, content, grey, resized
+from verimill.tools.duplicates.content import MAX_SIDE, content
 from verimill.tools.duplicates.images import perceptual_hash
 from verimill.tools.pictures import Box, Picture
-from verimill.tools.pixels import crop
+from verimill.tools.pixels import crop, grey, resized
 from verimill.tools.textimages.focus import shrunk
 from verimill.tools.textimages.lines import TextLine, box_of, skeleton
 

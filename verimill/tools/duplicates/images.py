@@ -12,8 +12,9 @@ import numpy as np
 from PIL import Image
 
 from verimill.tools.duplicates import overlay
-from verimill.tools.duplicates.content import backdrops, content, grey, resized
+from verimill.tools.duplicates.content import backdrops, content
 from verimill.tools.pictures import Picture
+from verimill.tools.pixels import grey, resized
 
 _CUT = 6  # Per cent. A hash does not survive a crop, so these crops are hashed as well.
 _CROPS = (

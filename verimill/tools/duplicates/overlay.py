@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from verimill.tools.duplicates.alignment import Fit, blurred, refine, size
-from verimill.tools.duplicates.content import grey, resized
+from verimill.tools.pixels import grey, resized
 
 THUMBNAIL = 48
 _MIN_CORRELATION = 0.8

@@ -12,7 +12,7 @@ from verimill.tools import pixels
 from verimill.tools.boxes import chains, gap, grow, middle, shift, size, union
 from verimill.tools.figures.text import join, parse_number
 from verimill.tools.ocr import Word
-from verimill.tools.ocr_models import DOUBTFUL
+from verimill.tools.ocr.models import DOUBTFUL
 from verimill.tools.pictures import Box
 
 SURE_NUMBER = 0.85
@@ -76,9 +76,8 @@ class Page:
         paper = pixels.background(pixels.crop(self.image, grow(body, 3, 3)))
         rooms = ((0, body[axis]), (-1, len(image) - body[axis + 2]))
         edges = [pixels.distance(image[[row], start:end], paper) for row, room in rooms if room < reach]
-        return any(
-            np.ptp(edge) > _FAINT and np.median(edge) < 3 * _FAINT for edge in edges
-        )  # Or it is a border.
+        # An edge that is dark all along is a border.
+        return any(np.ptp(edge) > _FAINT and np.median(edge) < 3 * _FAINT for edge in edges)
 
     def has_lost_letter(self, word: Word) -> bool:
         """Whether an upright stroke that is no rule adjoins a word: a letter that touches a rule is lost."""

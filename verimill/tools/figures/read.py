@@ -13,11 +13,8 @@ from verimill.tools.figures.page import Page
 from verimill.tools.figures.pies import read_pie
 from verimill.tools.figures.rectangles import find_bars
 from verimill.tools.figures.tables import read_table
-from verimill.tools.figures.text import printed_numbers
 from verimill.tools.ocr import MAX_SIDE, Word
 from verimill.tools.pictures import Picture
-
-__all__ = ["printed_numbers", "read_figure"]
 
 
 def read_figure(picture: Picture, words: Sequence[Word]) -> Figure | None:

@@ -18,7 +18,7 @@ from verimill.tools.figures.text import (
     parse_number,
 )
 from verimill.tools.ocr import Word
-from verimill.tools.ocr_models import SMALL_TEXT
+from verimill.tools.ocr.models import SMALL_TEXT
 from verimill.tools.pictures import Box
 
 # What small type does to names: a letter comes loose, a space closes up, or a dot becomes an accent.
@@ -45,11 +45,10 @@ class Column:
 
 
 def printed_cell(word: Word | None) -> Cell | None:
-    sure = word and word.confidence >= (
-        0.5 if word.text == "0" else SURE_NUMBER
-    )  # Its rival is the letter O.
-    number = parse_number(word.text) if word and sure else None
-    return Cell(number, word.box, ("ocr",)) if word and number else None
+    if not word or word.confidence < (0.5 if word.text == "0" else SURE_NUMBER):  # Its rival is the letter O.
+        return None
+    number = parse_number(word.text)
+    return Cell(number, word.box, ("ocr",)) if number else None
 
 
 def assemble(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from verimill.tools.duplicates.content import resized
+from verimill.tools.pixels import resized
 
 VIEW_PIXELS = 1_000_000
 """Larger images are judged at this size, at which a model is likely to be trained on them."""

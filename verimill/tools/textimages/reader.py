@@ -1,4 +1,4 @@
-"""Reads whole lines of text at the least cost. `tools/ocr.py` reads a chart's short labels with more care."""
+"""Reads whole lines of text at the least cost. `tools.ocr` reads a chart's short labels with more care."""
 
 from dataclasses import dataclass, replace
 
@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from verimill.tools.boxes import middle, size
-from verimill.tools.duplicates.content import resized
-from verimill.tools.ocr_models import MAX_LINES, infer
+from verimill.tools.ocr.models import MAX_LINES, infer
+from verimill.tools.pixels import resized
 from verimill.tools.textimages.lines import TextLine, box_of
 
 DETECTION_PIXELS = 330_000

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from verimill.tools.boxes import holds, scaled
-from verimill.tools.duplicates.content import grey, resized
+from verimill.tools.pixels import grey, resized
 from verimill.tools.textimages.focus import shrunk, view_scale
 from verimill.tools.textimages.lines import TextLine, box_of, slant, typical
 from verimill.tools.textimages.reader import Strip, find_strips, read_strip

@@ -15,46 +15,19 @@ from verimill.tools.textimages.reader import Strip
 from verimill.tools.textimages.underlay import faint_lines
 
 AGENCIES = (
-    *(
-        "shutterstock",
-        "gettyimages",
-        "getty",
-        "istock",
-        "istockphoto",
-        "alamy",
-        "dreamstime",
-        "123rf",
-        "adobestock",
-    ),
-    *("depositphotos", "bigstock", "fotolia", "canstockphoto", "vectorstock", "freepik", "vecteezy", "pond5"),
-    *("stocksy", "envato", "photodune", "pixta", "colourbox", "agefotostock", "superstock", "fotosearch"),
-    *(
-        "storyblocks",
-        "rawpixel",
-        "pngtree",
-        "lovepik",
-        "photobucket",
-        "stockphoto",
-        "stockimage",
-    ),
-    *("视觉中国", "千图网", "昵图网", "摄图网", "包图网", "图虫创意", "全景网", "汇图网", "我图网"),
-)
+    "shutterstock", "gettyimages", "getty", "istock", "istockphoto", "alamy", "dreamstime", "123rf",
+    "adobestock", "depositphotos", "bigstock", "fotolia", "canstockphoto", "vectorstock", "freepik",
+    "vecteezy", "pond5", "stocksy", "envato", "photodune", "pixta", "colourbox", "agefotostock",
+    "superstock", "fotosearch", "storyblocks", "rawpixel", "pngtree", "lovepik", "photobucket",
+    "stockphoto", "stockimage",
+    "视觉中国", "千图网", "昵图网", "摄图网", "包图网", "图虫创意", "全景网", "汇图网", "我图网",
+)  # fmt: skip
 STAMPS = (
-    *(
-        "watermark",
-        "sample",
-        "preview",
-        "proof",
-        "draft",
-        "specimen",
-        "confidential",
-        "copy",
-        "donotcopy",
-        "demo",
-    ),
-    *("copyright", "copyrighted", "royaltyfree", "notforsale", "donotuse", "donotdistribute", "trialversion"),
-    *("muster", "muestra", "entwurf", "水印", "样本", "样张", "草稿", "版权所有", "見本", "サンプル"),
-)
+    "watermark", "sample", "preview", "proof", "draft", "specimen", "confidential", "copy", "donotcopy",
+    "demo", "copyright", "copyrighted", "royaltyfree", "notforsale", "donotuse", "donotdistribute",
+    "trialversion", "muster", "muestra", "entwurf",
+    "水印", "样本", "样张", "草稿", "版权所有", "見本", "サンプル",
+)  # fmt: skip
 _TRIMMINGS = re.compile(r"www|com|stock|photos?|images?|vector|id|by|via|copyright|\d+")
 _OWNER = re.compile(r"^\W*(©|\(c\)|@\w)|www\.|\.(com|net|org)\b|photograph(y|er)", re.I)
 _SLANTED = 12  # Degrees from the rest of the text.

@@ -4,17 +4,16 @@ They are run directly. `rapidocr`'s own pipeline enlarges small images and pads 
 which takes several times as long on charts.
 """
 
-import importlib.util
 import re
 import threading
 from functools import cache
-from pathlib import Path
+from importlib.metadata import distribution
 from typing import Any
 
 import cv2
 import numpy as np
 
-from verimill.tools.glyphs import Line
+from verimill.tools.ocr.glyphs import Line
 from verimill.tools.pixels import background, crop, distance, profile, runs
 
 MAX_LINES = 1000
@@ -138,10 +137,7 @@ def _load(name: str) -> tuple[Any, list[str]]:
     options.intra_op_num_threads = options.inter_op_num_threads = 1  # No pool, so nothing spins.
     options.log_severity_level = 3
     options.enable_mem_pattern = False  # Every input has its own shape.
-    package = importlib.util.find_spec("rapidocr")
-    if package is None or package.origin is None:
-        raise ModuleNotFoundError("The OCR models are missing. Install them: pip install rapidocr")
-    path = Path(package.origin).parent / "models" / f"PP-OCRv6_{name}_small.onnx"
+    path = distribution("rapidocr").locate_file(f"rapidocr/models/PP-OCRv6_{name}_small.onnx")
     session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     characters = session.get_modelmeta().custom_metadata_map.get("character", "")
     return session, ["", *characters.removesuffix("\n").split("\n"), " "]

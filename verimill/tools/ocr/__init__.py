@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from verimill.tools.boxes import chains, grow, overlap, scaled, size, union
-from verimill.tools.glyphs import Line, clip, distinct, tighten
-from verimill.tools.ocr_models import DOUBTFUL, detect, recognise
+from verimill.tools.ocr.glyphs import Line, clip, distinct, tighten
+from verimill.tools.ocr.models import DOUBTFUL, detect, recognise
 from verimill.tools.pictures import Box, Picture
 from verimill.tools.pixels import components, crop, marks, without_rules
 
