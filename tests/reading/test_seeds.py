@@ -68,8 +68,9 @@ def test_another_kind_of_file_is_refused_whole(tmp_path, data, message):
 @settings(derandomize=True, deadline=None, max_examples=50)
 @given(st.lists(st.binary(max_size=40).filter(lambda line: b"\n" not in line), max_size=5))
 def test_no_line_can_harm_the_next(tmp_path_factory, lines):
-    found = items(tmp_path_factory.mktemp("seeds"), b"\n".join([*lines, CLEAN]))
-    assert (found[-1].id, found[-1].line) == ("7", len(lines) + 1)
+    """The first line is sound, since a file's first bytes say what kind of file it is."""
+    found = items(tmp_path_factory.mktemp("seeds"), b"\n".join([CLEAN, *lines, CLEAN]))
+    assert (found[-1].id, found[-1].line) == ("7", len(lines) + 2)
 
 
 def test_a_folder_gives_its_images_by_path(tmp_path):

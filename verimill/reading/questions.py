@@ -20,6 +20,7 @@ from verimill.reading.layouts import Layout, gather, layout_of, unpacked
 from verimill.reading.options import BLANKS, LETTERS, Options, first_index, read_options
 from verimill.reading.records import RECORDS_TRIED, Records, kind_of, records
 from verimill.reading.wording import bare
+from verimill.tools.scratch import scratch
 
 MAX_PATH = 4096
 MAX_LISTED = 100  # Images of a record. Each graph has a lower limit of its own.
@@ -142,8 +143,7 @@ class Questions:
     @cached_property
     def _embedded(self) -> sqlite3.Connection:
         """VLMEvalKit stores an image once. Its other rows give the `index` of the row that holds it."""
-        spool = sqlite3.connect("", check_same_thread=False)  # A temporary file.
-        spool.executescript("CREATE TABLE images (name, image); CREATE INDEX names ON images (name)")
+        spool = scratch("CREATE TABLE images (name, image); CREATE INDEX names ON images (name)")
         for _, record in records(self.path, self._columns):
             if isinstance(record, dict):
                 held = [image for image in images_in(record.get("image")) if isinstance(image, bytes)]

@@ -33,10 +33,8 @@ def read_seeds(source: Path, settings: Settings | None = None, *, need_questions
         found = _folder(source, columns, need_questions)
     elif source.suffix.lower() not in IMAGE_SUFFIXES:
         return iter(_checked(Questions(source, columns), need_questions))
-    elif need_questions:
-        raise UsageError(f"{source} has no questions. Give a table of them, or use `run evolve`.")
     else:
-        found = _images([source], source.parent)
+        found = _images([] if need_questions else [source], source.parent)
     if first := list(islice(found, 1)):
         return chain(first, found)
     if need_questions:
