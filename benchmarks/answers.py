@@ -8,7 +8,6 @@ CPU time is one pass over all rows, and includes whatever a checker loads on fir
 """
 
 import argparse
-import json
 import logging
 import time
 import zlib
@@ -16,19 +15,16 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from string import ascii_uppercase
-from typing import Any
 
+from benchmarks.runs import Row, read_jsonl
 from verimill.tools.answers import answers_match
 
-Row = dict[str, Any]
 Checker = Callable[[Row], bool]
 
 
 def load(data: Path) -> list[Row]:
-    with (data / "answers" / "pairs.jsonl").open(encoding="utf-8") as lines:
-        return [
-            row for row in map(json.loads, lines) if not (row.get("rounded") or row.get("needs_question"))
-        ]
+    rows = read_jsonl(data / "answers" / "pairs.jsonl")
+    return [row for row in rows if not (row.get("rounded") or row.get("needs_question"))]
 
 
 def is_held_out(row: Row) -> bool:

@@ -10,26 +10,16 @@ import random
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.pools import PAGES, kept, plant, real_images, verify, without_model
+from benchmarks.pools import HALVES, PAGES, TOPIC_OF, kept, plant, real_images, verify, without_model
 from benchmarks.runs import Row, parser, share, workspace, write_jsonl
 
-TOPICS = {
-    "slide": "slides",
-    "receipt": "receipts and forms",
-    "document": "documents",
-    "reference_card": "documents",
-    "screenshot": "screenshots",
-    "packaging": "packaging",
-    "sign": "signs",
-    "book_cover": "book covers",
-}
 EACH = 40
 
 
 def report_real(rows: list[Row]) -> None:
     pages = [row for row in rows if row["category"] in PAGES]
     print("Slides, receipts, documents and screenshots kept:", share(len(kept(pages)), len(pages)))
-    for category, topic in TOPICS.items():
+    for category, topic in TOPIC_OF.items():
         own = [row for row in rows if row["category"] == category]
         reasons = Counter(row["reason"] for row in own if "reason" in row)
         others = Counter(row["topic"] for row in kept(own) if row.get("topic", topic) != topic)
@@ -37,7 +27,7 @@ def report_real(rows: list[Row]) -> None:
             f"  {category}: {share(len(kept(own)), len(own))} {dict(reasons)}; sorted elsewhere {dict(others)}"
         )
     if sorted_rows := [row for row in kept(rows) if "topic" in row]:
-        right = sum(row["topic"] == TOPICS.get(row["category"]) for row in sorted_rows)
+        right = sum(row["topic"] == TOPIC_OF.get(row["category"]) for row in sorted_rows)
         print("Topic right:", share(right, len(sorted_rows)))
 
 
@@ -63,7 +53,7 @@ def plant_and_verify(good: list[Row], folder: Path, seed: int) -> list[Row]:
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("data", type=Path)
-    options.add_argument("--half", choices=("even", "odd", "both"), default="odd")
+    options.add_argument("--half", choices=HALVES, default="odd")
     options.add_argument("--no-model", action="store_true", help="leave out topics and captions")
     options.add_argument("--seed", type=int, default=0)
     arguments = options.parse_args()

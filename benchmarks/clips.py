@@ -1,7 +1,7 @@
 """Draws the example clips: `python -m benchmarks.clips examples/clips`."""
 
+import argparse
 import math
-import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -110,4 +110,6 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path)
+    main(parser.parse_args().out)

@@ -9,7 +9,6 @@ agreeing replies, which owes nothing to the checker.
 """
 
 import argparse
-import json
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -17,6 +16,7 @@ from operator import eq
 from pathlib import Path
 from typing import Any
 
+from benchmarks.runs import read_jsonl
 from verimill.tools.answers import answers_match, final_answer, same_answer
 
 Record = dict[str, Any]
@@ -76,8 +76,7 @@ def measure(problems: list[Record], method: str) -> dict[int, Counter[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    with (parser.parse_args().data / "replay" / "responses.jsonl").open(encoding="utf-8") as lines:
-        problems = [json.loads(line) for line in lines]
+    problems = read_jsonl(parser.parse_args().data / "replay" / "responses.jsonl")
     for source, size in Counter(problem["source"] for problem in problems).items():
         print(f"{source}, {size} problems")
         for method in METHODS:

@@ -4,7 +4,6 @@ DATA holds `seeds.jsonl` and its images. Half of its groups are excluded, as are
 """
 
 import argparse
-import json
 import random
 import re
 import tempfile
@@ -23,6 +22,7 @@ from benchmarks.copies import IMAGE_EDITS, QUESTION_EDITS, renumbered
 from benchmarks.drawing import charts, draw, tables
 from benchmarks.drawing.content import invent
 from benchmarks.drawing.look import choose_look, to_png
+from benchmarks.runs import read_jsonl, write_jsonl
 from verimill.running.exclusion import Exclusion
 from verimill.tools.pictures import Picture
 
@@ -57,8 +57,7 @@ def planted(exclusion: Exclusion, images: list[Path], scratch: Path, seed: int) 
 
 def published(data: Path, scratch: Path, seed: int, copies: int) -> None:
     groups = defaultdict(list)
-    for line in (data / "seeds.jsonl").read_text(encoding="utf-8").splitlines():
-        row = json.loads(line)
+    for row in read_jsonl(data / "seeds.jsonl"):
         groups[row.get("group", row["id"])].append(row | {"image": str((data / row["image"]).absolute())})
     shuffled = random.Random(seed).sample(list(groups.values()), len(groups))
     inside, outside = shuffled[::2], [row for group in shuffled[1::2] for row in group]
@@ -136,9 +135,7 @@ def _twins(seed: int, kind: str) -> Iterator[tuple[str, bytes]]:
 
 
 def _excluding(rows: list[dict[str, str]], scratch: Path) -> Exclusion:
-    path = scratch / "benchmark.jsonl"
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    return Exclusion([path])
+    return Exclusion([write_jsonl(scratch / "benchmark.jsonl", rows)])
 
 
 def _images(rows: list[dict[str, str]]) -> list[Sample]:

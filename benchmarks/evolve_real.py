@@ -2,19 +2,15 @@
 
 from pathlib import Path
 
-from benchmarks.runs import accepted_rows, parser, read_jsonl, share, workspace, write_jsonl
+from benchmarks.runs import accepted_rows, math_seeds, parser, share, unanswered, workspace, write_jsonl
 
 
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("data", type=Path, help="the folder that holds math/seeds.jsonl")
     arguments = options.parse_args()
-    math, folder = arguments.data.resolve() / "math", workspace(arguments)
-    seeds = [
-        {key: seed.get(key) for key in ("id", "question", "choices")} | {"image": str(math / seed["image"])}
-        for seed in read_jsonl(math / "seeds.jsonl")
-        if seed["topic"] in ("statistics", "chart")
-    ]
+    folder = workspace(arguments)
+    seeds = [unanswered(s) for s in math_seeds(arguments.data) if s["topic"] in ("statistics", "chart")]
     rows = accepted_rows("evolve", write_jsonl(folder / "seeds.jsonl", seeds), folder)
     for row in rows:
         print(f"{row['id']}\t{row['images'][0]}\t{row['question']}\t{row['answer']}")

@@ -17,15 +17,24 @@ from verimill.nodes.curate.verifier import Verifier
 from verimill.reading.topics import read_topics
 
 PAGES = ("slide", "receipt", "document", "reference_card", "screenshot")
+TOPIC_OF = {
+    "slide": "slides",
+    "receipt": "receipts and forms",
+    "document": "documents",
+    "reference_card": "documents",
+    "screenshot": "screenshots",
+    "packaging": "packaging",
+    "sign": "signs",
+    "book_cover": "book covers",
+}
 STYLES = {"blur": planted.BLURS, "watermark": planted.WATERMARKS, "copy": planted.COPIES}
+HALVES = {"even": slice(0, None, 2), "odd": slice(1, None, 2), "both": slice(None)}
 BATCH = 32
 
 
 def real_images(folder: Path, half: str) -> list[Row]:
     """Thresholds were chosen on the manifest's even rows, counted from 0."""
-    rows = read_jsonl(folder / "manifest.jsonl")[
-        {"even": slice(0, None, 2), "odd": slice(1, None, 2)}.get(half, slice(None))
-    ]
+    rows = read_jsonl(folder / "manifest.jsonl")[HALVES[half]]
     return [row | {"id": row["file"], "image": str(folder / row["file"])} for row in rows]
 
 

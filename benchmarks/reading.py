@@ -3,9 +3,9 @@
 python -m benchmarks.reading [ROWS]
 """
 
+import argparse
 import csv
 import json
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -80,4 +80,6 @@ def main(count: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 200_000)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", type=int, nargs="?", default=200_000)
+    main(parser.parse_args().rows)

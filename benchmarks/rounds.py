@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from benchmarks.pools import plant, real_images
+from benchmarks.pools import TOPIC_OF, plant, real_images
 from benchmarks.runs import Row, parser, workspace, write_jsonl
 from verimill import Context
 from verimill.graphs.curate import graph
@@ -28,16 +28,6 @@ from verimill.reading.topics import read_topics
 from verimill.tools.digests import digest
 from verimill.tools.files import checksum
 
-TOPIC_OF = {
-    "receipt": "receipts and forms",
-    "packaging": "packaging",
-    "slide": "slides",
-    "document": "documents",
-    "reference_card": "documents",
-    "screenshot": "screenshots",
-    "sign": "signs",
-    "book_cover": "book covers",
-}
 SITES = (
     "stockpile",
     "previews",
@@ -89,7 +79,7 @@ def titled(rows: list[Row], seed: int, collections: bool) -> list[Row]:
 
 
 async def critic(data: Path, store: Store, candidates: int) -> None:
-    real, folder = real_images(data, "all"), store.folder / "files"
+    real, folder = real_images(data, "both"), store.folder / "files"
     store.set(
         "categories", {checksum(Path(r["image"]))[:32]: TOPIC_OF.get(r["category"], "signs") for r in real}
     )

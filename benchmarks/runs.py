@@ -32,6 +32,16 @@ def write_jsonl(path: Path, rows: list[Row]) -> Path:
     return path
 
 
+def math_seeds(data: Path) -> list[Row]:
+    """The rows of `math/seeds.jsonl`, with their images' full paths."""
+    math = data.resolve() / "math"
+    return [seed | {"image": str(math / seed["image"])} for seed in read_jsonl(math / "seeds.jsonl")]
+
+
+def unanswered(seed: Row) -> Row:
+    return {key: seed.get(key) for key in ("id", "image", "question", "choices")}
+
+
 def accepted_rows(graph: str, source: Path, folder: Path) -> list[Row]:
     summary = verimill.run(graph, source, folder / "run")
     print(f"{folder / 'run'}: {summary['calls']} calls, {summary['failed']} failed, {summary['reasons']}")

@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 import verimill
-from benchmarks.runs import parser, read_jsonl, workspace, write_jsonl
+from benchmarks.runs import math_seeds, parser, workspace, write_jsonl
 from tests.support.runs import Teacher, served
 from tests.support.server import scripted_server
 from verimill.tools.answers import split_options
@@ -33,8 +33,8 @@ def main() -> None:
     options.add_argument("data", type=Path, help="the folder that holds math/seeds.jsonl")
     options.add_argument("--images", type=int, default=40)
     arguments = options.parse_args()
-    math, folder = arguments.data.resolve() / "math", workspace(arguments)
-    seeds = read_jsonl(math / "seeds.jsonl")[:: 293 // arguments.images][: arguments.images]
+    folder, seeds = workspace(arguments), math_seeds(arguments.data)
+    seeds = seeds[:: max(len(seeds) // arguments.images, 1)][: arguments.images]
     teacher = Teacher(
         Solution=lambda call, usual: (
             usual | {"reasoning": REASONING, "observations": usual["observations"] * 6}
@@ -51,7 +51,7 @@ def main() -> None:
     def run(name: str, graph: str, chosen: list[dict], asked: int = 1, **settings: object) -> dict:
         rows = [
             {
-                "image": str(math / seed["image"]),
+                "image": seed["image"],
                 "question": f"What is {place} more than {4 + again}? {split_options(seed['question'])[0]}",
             }
             for again in range(asked)

@@ -6,7 +6,7 @@ Variants of one problem stay in the same half. Thresholds and rules were set on 
 import zlib
 from pathlib import Path
 
-from benchmarks.runs import Row, accepted_rows, parser, read_jsonl, share, workspace, write_jsonl
+from benchmarks.runs import Row, accepted_rows, math_seeds, parser, share, unanswered, workspace, write_jsonl
 from verimill import answers_match
 
 
@@ -19,13 +19,8 @@ def main() -> None:
     options.add_argument("data", type=Path, help="the folder that holds math/seeds.jsonl")
     options.add_argument("--tuning-only", action="store_true")
     arguments = options.parse_args()
-    math, folder = arguments.data.resolve() / "math", workspace(arguments)
-    seeds = {seed["id"]: seed for seed in read_jsonl(math / "seeds.jsonl")}
-    hidden = [
-        {key: seed.get(key) for key in ("id", "question", "choices")} | {"image": str(math / seed["image"])}
-        for seed in seeds.values()
-        if half(seed) == "tuning" or not arguments.tuning_only
-    ]
+    folder, seeds = workspace(arguments), {seed["id"]: seed for seed in math_seeds(arguments.data)}
+    hidden = [unanswered(s) for s in seeds.values() if half(s) == "tuning" or not arguments.tuning_only]
     rows = accepted_rows("verify", write_jsonl(folder / "seeds.jsonl", hidden), folder)
     for row in rows:
         seed = seeds[row["id"]]

@@ -6,8 +6,8 @@ The long clip repeats one group of pictures, encoded as H.264 from the frames of
 process. It runs on Linux.
 """
 
+import argparse
 import multiprocessing
-import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -86,4 +86,7 @@ def main(source: Path, intervals: list[int]) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), [int(interval) for interval in sys.argv[2:] or INTERVALS])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("source", type=Path)
+    parser.add_argument("intervals", type=int, nargs="*", default=INTERVALS)
+    main(**vars(parser.parse_args()))

@@ -1,5 +1,6 @@
 """How fast the viewer's pages open on a large synthetic run: `python -m benchmarks.viewing [ROWS]`."""
 
+import argparse
 import random
 import subprocess
 import sys
@@ -118,7 +119,9 @@ def measure(run: Path, count: int) -> None:
 
 
 def main() -> None:
-    count = int(sys.argv[1]) if sys.argv[1:] else 1_000_000
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", type=int, nargs="?", default=1_000_000)
+    count = parser.parse_args().rows
     with tempfile.TemporaryDirectory() as folder:
         build(Path(folder), count)
         measure(Path(folder), count)

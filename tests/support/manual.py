@@ -1,6 +1,5 @@
 """The manual's pages and code, and a folder with the files that its examples name."""
 
-import csv
 import json
 import re
 import shlex
@@ -11,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import verimill
+from tests.support.audits import fill_in
 from tests.support.cluster import ROOT
 from tests.support.graphs import QUESTION, write_inputs
 from tests.support.runs import paint, sums, write_seeds
@@ -76,9 +76,4 @@ def furnish(folder):
 
 def mark_sheet(path):
     """As a person would, who found every row right."""
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = [row | {"correct": "yes"} for row in csv.DictReader(file)]
-    with path.open("w", encoding="utf-8", newline="") as file:
-        sheet = csv.DictWriter(file, rows[0])
-        sheet.writeheader()
-        sheet.writerows(rows)
+    fill_in(path, lambda _: "yes")

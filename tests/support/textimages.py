@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-import verimill
+from tests.support.runs import served
 from tests.support.server import Respond
 from verimill.nodes.curate.verifier import Verifier
 from verimill.reading.topics import read_topics
@@ -88,8 +88,7 @@ class Checker:
     """A Verifier that takes PIL images by file name, and notes the work that it does."""
 
     def __init__(self, folder, server, topics=None, **settings):
-        dotted = {name.replace("__", "."): value for name, value in settings.items()}
-        bench = verimill.Context(base_url=server.url, settings={"model.retries": 0} | dotted).bench
+        bench = served(server, **settings).bench
         self.folder, self.work = folder, []
         self.bench = replace(bench, worker=self._note)
         self.verifier = Verifier(self.bench, topics or read_topics())
