@@ -6,11 +6,15 @@ import pytest
 from langchain_core.language_models import FakeListChatModel
 from PIL import Image, ImageDraw
 
+from tests.support.exports import ids, mark_wrong, stored_run
 from tests.support.runs import make_run, paint, read_rows, served, sums, write_seeds
 from tests.support.server import Respond, scripted_server
 from verimill.errors import UsageError
 from verimill.evaluating import evaluate
+from verimill.exporting import export
 from verimill.exporting.wording import word
+from verimill.memory.store import Store
+from verimill.reporting.outputs import write_outputs
 from verimill.tools.pictures import Picture
 
 
@@ -227,3 +231,33 @@ def test_a_worked_answer_is_graded_by_its_final_answer(tmp_path):
     with scripted_server(lambda call: rf"\boxed{{{replies[call.prompt[:8]]}}}") as server:
         evaluate("math", write_seeds(tmp_path, rows), tmp_path / "out", served(server))
     assert [row["model"]["correct"] for row in read_rows(tmp_path / "out", "scores")] == [True, False] * 4
+
+
+@pytest.mark.parametrize("name", ["", "accepted.jsonl"])
+def test_a_runs_doubted_answers_are_no_gold_even_after_they_were_scored(tmp_path, name):
+    run = stored_run(tmp_path, [{}, {}, {"label": "contradicted"}])
+    with Store(run) as store:
+        write_outputs(store)
+    with scripted_server(right) as server:
+        before = evaluate("math", run / name, tmp_path / "out", served(server))
+        mark_wrong(run, 0)
+        after = evaluate("math", run / name, tmp_path / "out", served(server))
+    assert (before["rows"], before["unscored"]) == (2, {"contradicted": 1})
+    assert after["unscored"] == {"contradicted": 1, "marked_wrong": 1}
+    assert [row["id"] for row in read_rows(tmp_path / "out", "scores")] == ["q1"]
+
+
+@pytest.mark.parametrize("format", ["trl-sft", "llamafactory"])
+def test_an_exports_held_out_rows_are_scored_and_its_training_rows_are_not(tmp_path, format):
+    run, data = stored_run(tmp_path, [{}] * 6), tmp_path / "data"
+    counts = export(run, format, data, validation=0.5)["rows"]
+    with Store(run) as store:
+        write_outputs(store)
+    with scripted_server(right) as server:
+        context = served(server, eval__trained_on=[data])
+        result = evaluate("math", run, tmp_path / "out", context)
+        next(data.glob("train.*")).write_text("damaged")
+        with pytest.raises(UsageError, match="Export it again"):
+            evaluate("math", run, tmp_path / "out", context)
+    assert result["unscored"] == {"trained_on": counts["train"]}
+    assert [row["id"] for row in read_rows(tmp_path / "out", "scores")] == ids(data, "validation") != []

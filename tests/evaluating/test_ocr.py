@@ -154,3 +154,12 @@ def test_an_exports_captions_are_prompts_and_only_what_they_quote_is_asked(tmp_p
     export(stored_run(tmp_path, [{}], "curate"), "imagefolder", tmp_path / "out", validation=0)
     (item,) = read(tmp_path / "out/train", load_settings(None, {}))
     assert (item.fields["text"], item.fields["prompt"]) == ("SALE 0", 'A poster that reads "SALE 0".')
+
+
+def test_an_export_refuses_only_the_texts_of_its_training_split(tmp_path):
+    run, data = stored_run(tmp_path, [{}] * 4, "curate"), tmp_path / "data"
+    counts = export(run, "imagefolder", data, validation=0.5)["rows"]
+    context = {"settings": {"eval.trained_on": [data]}}
+    assert evaluate("ocr", data / "validation", tmp_path / "held", context)["rows"] == counts["validation"]
+    with pytest.raises(UsageError, match="holds its text"):
+        evaluate("ocr", data / "train", tmp_path / "seen", context)

@@ -14,7 +14,8 @@ from tests.support.graphs import Everyone, write_inputs
 from tests.support.runs import paint, served, sums, write_seeds
 from tests.support.server import scripted_server
 from tests.support.textimages import page
-from verimill.preparing.asks import FLAT_IMAGE
+from verimill.preparing import clips
+from verimill.preparing.asks import FLAT_IMAGE, Inputs
 from verimill.preparing.rehearsal import rehearse
 from verimill.reporting.reasons import INPUT_FAULTS
 
@@ -153,3 +154,15 @@ def test_nothing_on_the_web_is_contacted(tmp_path, monkeypatch):
         searched = rehearse("curate", f"searxng:{server.url}", context)
     assert (listed.survey.unseen, searched.survey) == (1, None)
     assert searched.estimate["calls"][1] > listed.estimate["calls"][1] > 0
+
+
+def test_a_small_judges_questions_without_frames_are_counted(tmp_path, monkeypatch):
+    monkeypatch.setattr("tests.support.graphs.CAPTION", "It shows a cat, a dog, a hat and a cup.")
+    monkeypatch.setattr("tests.support.graphs.UNTRUE", "")
+    write_inputs(tmp_path)
+    with scripted_server(Everyone(), logprobs=True) as server:
+        context = served(server, model__small=True, caption__dimensions=["short"], caption__max_steps=0)
+        verimill.run("caption", tmp_path / "clip.mp4", tmp_path / "run", context)
+    embedded = verimill.Context(settings=context.settings).resolved  # One call a choice, as with this server.
+    most = sum(ask.times[2] for ask in clips.caption(Inputs(1), embedded) if not ask.images)
+    assert 4 < sum(not call.images for call in server.calls) <= most

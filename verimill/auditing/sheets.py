@@ -8,7 +8,7 @@ from pathlib import Path
 from verimill.auditing.draws import lot, seed_of
 from verimill.auditing.kinds import check_applies
 from verimill.errors import UsageError
-from verimill.memory.marks import key_of, mark_of, row_key
+from verimill.memory.marks import key_of, mark_reader, row_key
 from verimill.memory.reviews import read_reviews
 from verimill.memory.store import Row, Store
 from verimill.nodes.verify.tasks import LETTERS, make_task, posed
@@ -28,8 +28,8 @@ def write_sample(store: Store, size: int) -> Sheet:
     The store's `sample` holds the rows that could be drawn, in that order, and how many of them were.
     """
     check_applies(store, {})
-    seed = seed_of(store)
-    marked = {row_key(row): mark_of(store, row) is not None for row in store.candidates()}
+    seed, mark_of = seed_of(store), mark_reader(store)
+    marked = {row_key(row): mark_of(row) is not None for row in store.candidates()}
     if not marked:
         raise UsageError(f"{store.folder} has no accepted rows to draw from.")
     order = sorted(marked, key=lambda key: lot(seed, key))
@@ -49,8 +49,8 @@ def write_sample(store: Store, size: int) -> Sheet:
 
 def unreviewed(store: Store) -> Iterable[Row]:
     """The accepted rows that contradict their given answer and have no mark."""
-    contradicted = (row for row in store.rows(accepted=True) if row.get("label") == "contradicted")
-    return (row for row in contradicted if mark_of(store, row) is None)
+    rows, mark_of = store.rows(accepted=True), mark_reader(store)
+    return (row for row in rows if row.get("label") == "contradicted" and mark_of(row) is None)
 
 
 def write_contradicted(store: Store) -> Sheet:

@@ -5,6 +5,7 @@ import signal
 import sqlite3
 import sys
 from collections.abc import Callable
+from functools import wraps
 
 import typer
 
@@ -35,8 +36,25 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "doctor": doctor,
     "init": init,
 }
+
+
+def _sparing_pandas(command: Callable[..., None]) -> Callable[..., None]:
+    """sqlite-utils imports pandas wherever that is installed, which costs 80 MB and is of no use to a store."""
+
+    @wraps(command)
+    def spared(**arguments: object) -> None:
+        if "pandas" not in sys.modules:
+            sys.modules["pandas"] = None  # type: ignore[assignment]
+            import sqlite_utils  # noqa: F401
+
+            del sys.modules["pandas"]
+        command(**arguments)
+
+    return spared
+
+
 for name, command in COMMANDS.items():
-    app.command(name)(command)
+    app.command(name)(_sparing_pandas(command))
 
 
 @app.callback()

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
@@ -17,7 +17,9 @@ from rich.table import Table
 from rich.text import Text
 
 from verimill.reporting.reasons import explain
-from verimill.running.passes import Progress
+
+if TYPE_CHECKING:
+    from verimill.running.passes import Progress
 
 LOG_SECONDS = 15  # Between lines of progress, where the output is not a terminal.
 EXPORTS = {"curate": ("imagefolder", "images")}
@@ -38,7 +40,7 @@ def program() -> str:
     return f"uv run {shlex.quote(sys.argv[0])}" if sys.argv[0].endswith("cli.py") else "verimill"
 
 
-def progress_line(progress: Progress, seconds: float, kept: str = "accepted") -> str:
+def progress_line(progress: "Progress", seconds: float, kept: str = "accepted") -> str:
     done = progress.skipped + progress.finished
     if progress.target:
         parts = [f"{done:,} candidates", f"{progress.accepted:,}/{progress.target:,} accepted"]
@@ -58,7 +60,7 @@ def progress_line(progress: Progress, seconds: float, kept: str = "accepted") ->
 
 
 @contextmanager
-def live_progress(kept: str = "accepted") -> Iterator[Callable[[Progress], None]]:
+def live_progress(kept: str = "accepted") -> Iterator[Callable[["Progress"], None]]:
     screen, start = console(stderr=True), time.monotonic()
     latest: Progress | None = None
     logged = -float(LOG_SECONDS)
@@ -66,7 +68,7 @@ def live_progress(kept: str = "accepted") -> Iterator[Callable[[Progress], None]
     def line() -> Text:
         return Text(progress_line(latest, time.monotonic() - start, kept) if latest else "Reading the input…")
 
-    def watch(progress: Progress) -> None:
+    def watch(progress: "Progress") -> None:
         nonlocal latest, logged
         latest = progress
         if not screen.is_terminal and time.monotonic() - start >= logged + LOG_SECONDS:

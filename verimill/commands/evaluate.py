@@ -32,7 +32,7 @@ def evaluate(
     column: options.Column = None,
     trained_on: Annotated[
         list[Path] | None,
-        Option(metavar="DIR", help="A further adapter or run whose rows must not be scored. Repeatable."),
+        Option(metavar="DIR", help="An adapter, run or export whose training rows are refused. Repeatable."),
     ] = None,
     max_tokens: Annotated[int | None, Option(metavar="N", help="math, caption: limit on a reply.")] = None,
     short_answers: Annotated[
@@ -50,7 +50,6 @@ def evaluate(
     from verimill.commands.display import live_progress
     from verimill.commands.interrupts import interruptible
     from verimill.commands.scoreboard import show_result
-    from verimill.errors import UsageError
     from verimill.nodes.context import Context
     from verimill.running.api import blocking
 
@@ -64,10 +63,7 @@ def evaluate(
     }
     settings = options.shared_settings(preset, model, None, concurrency, column)
     settings["eval.trained_on"] = trained_on or None
-    for option, (tasks, name, value) in particular.items():
-        if value is not None and task not in tasks:
-            raise UsageError(f"{option} is an option of `eval {tasks[0]}`, not of `eval {task}`.")
-        settings[name] = value
+    settings |= options.particular_settings("eval", task, particular)
     context = Context(config=config, settings=settings)
     with live_progress("scored") as watch:
         work = evaluating.aevaluate(task, source, out, context, against=against, limit=limit, watch=watch)

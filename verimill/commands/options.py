@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -45,3 +46,13 @@ def shared_settings(
         "concurrency": concurrency,
         **{f"columns.{field.strip().lower()}": name.strip() for field, _, name in pairs},
     }
+
+
+def particular_settings(
+    command: str, kind: str, options: Mapping[str, tuple[list[str], str, object]]
+) -> dict[str, object]:
+    """Each option has the kinds of `command` that take it, its setting and its value. Any other kind refuses it."""
+    for option, (kinds, _, value) in options.items():
+        if value is not None and kind not in kinds:
+            raise UsageError(f"{option} is an option of `{command} {kinds[0]}`, not of `{command} {kind}`.")
+    return {name: value for _, name, value in options.values()}

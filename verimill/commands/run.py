@@ -1,6 +1,5 @@
 """`verimill run`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -76,7 +75,6 @@ def run(
     ] = None,
 ) -> None:
     """Run a graph over an input, or resume it."""
-    _import_store_alone()
     from verimill.commands.display import live_progress, show_summary
     from verimill.commands.interrupts import interruptible
     from verimill.errors import UsageError
@@ -95,10 +93,7 @@ def run(
     }
     settings = options.shared_settings(preset, model, base_url, concurrency, column)
     settings |= {"exclude": exclude or None, "budget.tokens": budget_tokens, "budget.cost": budget_cost}
-    for option, (graphs, name, value) in particular.items():
-        if value is not None and graph not in graphs:
-            raise UsageError(f"{option} is an option of `run {graphs[0]}`, not of `run {graph}`.")
-        settings[name] = value
+    settings |= options.particular_settings("run", graph, particular)
     context = Context(config=config, settings=settings)
     if dry_run:
         from verimill.commands.dry_run import dry_run as rehearse
@@ -111,12 +106,3 @@ def run(
         summary = api.blocking(interruptible(work))
     show_summary(summary, out, previewed=limit is not None and summary["inputs"] >= limit)
     raise Exit(1 if summary["failed"] or summary["pending"] else 0)
-
-
-def _import_store_alone() -> None:
-    """sqlite-utils imports pandas wherever that is installed, which costs 80 MB and is of no use to a run."""
-    if "pandas" not in sys.modules:
-        sys.modules["pandas"] = None  # type: ignore[assignment]
-        import sqlite_utils  # noqa: F401
-
-        del sys.modules["pandas"]

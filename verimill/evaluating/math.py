@@ -10,6 +10,8 @@ from verimill.errors import Rejection
 from verimill.evaluating import task
 from verimill.evaluating.task import AGAINST, MODEL, Metric, Output, Plan, Task
 from verimill.exporting.wording import Wording, word
+from verimill.memory.marks import distrust, mark_reader
+from verimill.memory.store import FILE, Store
 from verimill.nodes.bench import Bench
 from verimill.nodes.context import Context
 from verimill.nodes.step import Update
@@ -17,6 +19,7 @@ from verimill.nodes.verify.prompts import BRIEFLY, BY_LETTER
 from verimill.nodes.verify.tasks import check_task, lettered, make_task
 from verimill.reading.items import Item
 from verimill.reading.seeds import read_seeds
+from verimill.reporting.reasons import explain
 from verimill.settings import Role, Settings
 from verimill.tools.answers import answers_match, final_answer, gradable
 
@@ -41,9 +44,24 @@ def read(source: Path, settings: Settings) -> Iterator[Item]:
     unanswered = Rejection(
         "bad_record", "The row has no `answer`. If its column has another name, add --column."
     )
+    doubts = _doubts(source)
     for item in read_seeds(source, settings, need_questions=True):
-        problem = item.problem or (None if item.fields.get("answer") else unanswered)
+        problem = item.problem or doubts.get(item.id) or (None if item.fields.get("answer") else unanswered)
         yield replace(item, fields=item.fields | {"topic": item.topic}, problem=problem)
+
+
+def _doubts(source: Path) -> dict[str, Rejection]:
+    """By id, the rows of a run whose answers no export would train on. Its `accepted.jsonl` holds no marks."""
+    run = source.parent if source.name == "accepted.jsonl" else source
+    if not (run / FILE).is_file():
+        return {}
+    with Store(run) as store:
+        mark_of = mark_reader(store)
+        return {
+            row["id"]: Rejection(reason, f"Its answer is no gold: {explain(reason)}.")
+            for row in store.rows(accepted=True)
+            if (reason := distrust(row, mark_of(row)))
+        }
 
 
 async def answer(state: State, bench: Bench) -> Update:

@@ -2,18 +2,23 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from verimill.errors import Rejection, UsageError
+from verimill.exporting.splits import media_of
+from verimill.exporting.trained import trained_rows
 from verimill.memory.store import FILE, Store
+from verimill.reading.folders import EXPORT_MANIFEST
 from verimill.reading.items import Item
+from verimill.reporting.cards import pictures_of
 from verimill.settings import Settings
 from verimill.settings.tuned import TRAINED_ON, is_tuned, trained_on
 from verimill.tools.duplicates.images import ImageIndex
 from verimill.tools.files import checksum
 from verimill.tools.pictures import Picture
-from verimill.tools.shelf import FOLDER
+from verimill.tools.shelf import FOLDER, shelve_bytes
 
 REMEMBERED_IMAGES = 16_384
 
@@ -31,12 +36,18 @@ class Seen:
         """What could not be checked."""
         for name in models:
             if is_tuned(name) and not self._add_adapter(name):
-                self.notes.append(f"{name} has no {TRAINED_ON}. Name its training run with --trained-on.")
+                self.notes.append(
+                    f"{name} has no {TRAINED_ON}. Name its training run or export with --trained-on."
+                )
         for folder in settings.eval.trained_on:
             if (folder / FILE).is_file():
                 self._add_run(folder)
+            elif (folder / EXPORT_MANIFEST).is_file():
+                self._add_export(folder)
             elif not self._add_adapter(str(folder)):
-                raise UsageError(f"--trained-on {folder}: it is no run folder, and has no {TRAINED_ON}.")
+                raise UsageError(
+                    f"--trained-on {folder}: it is no run folder or export, and has no {TRAINED_ON}."
+                )
 
     def refusal(self, item: Item) -> Rejection | None:
         if not self._known or item.problem:
@@ -99,12 +110,27 @@ class Seen:
         images: set[str] = set()
         with Store(run) as store:
             for row in store.rows(accepted=True):
-                names = [*row.get("images", ()), *row.get("frames", ()), row.get("image"), row.get("video")]
-                stems = [Path(name).stem for name in names if name]
+                stems = [Path(name).stem for name in media_of(row)]
                 texts = [_plain(row.get(key)) for key in ("text", "caption") if row.get("image")]
-                images.update(stems[: -1 if row.get("video") else None])
+                images.update(Path(name).stem for name in pictures_of(row))
                 self._known |= dict.fromkeys(filter(None, stems + texts), str(run))
         self._index_images(str(run), run, images)
+
+    def _add_export(self, export: Path) -> None:
+        """Unlike its run, an export knows which rows were held out."""
+        images, unpacked = set[str](), Path(self._unpacked.name)
+        for files, texts in trained_rows(export):
+            for name, data in files.items():
+                images.add(Path(name).stem)
+                shelve_bytes(unpacked, f"{FOLDER}/{Path(name).name}", data)
+            self._known |= dict.fromkeys(filter(None, map(_plain, texts)), str(export))
+        self._known |= dict.fromkeys(images, str(export))
+        self._index_images(str(export), unpacked, images)
+
+    @cached_property
+    def _unpacked(self) -> TemporaryDirectory[str]:
+        """The index reads an image again to confirm a copy of it."""
+        return TemporaryDirectory(prefix="verimill-trained-")
 
     def _index_images(self, owner: str, run: Path, images: set[str]) -> None:
         for path in sorted((run / FOLDER).glob("*")):

@@ -6,25 +6,21 @@ interval. For independent yes-or-no rows it is the Clopper-Pearson interval, and
 when McNemar's exact test rejects.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
 
 from verimill.auditing.statistics import ALPHA
+from verimill.exporting.splits import leaders
 
 DRAWS = 20_000
 _WEIGHTS_AT_ONCE = 2_000_000
 
 
-def clusters(units: Sequence[Sequence[Hashable]]) -> list[int]:
+def clusters(units: Sequence[Sequence[str]]) -> list[int]:
     """A number from 0 up for each row. Rows that share a unit, even through other rows, get the same."""
-    joined = DisjointSet(unit for row in units for unit in row)
-    for row in units:
-        for unit in row[1:]:
-            joined.merge(row[0], unit)
-    numbers: dict[Hashable, int] = {}
-    return [numbers.setdefault(joined[row[0]], len(numbers)) for row in units]
+    leader, numbers = leaders(lambda: units), dict[str, int]()
+    return [numbers.setdefault(leader(row[0]), len(numbers)) for row in units]
 
 
 def estimate(tallies: np.ndarray, cluster: Sequence[int]) -> dict[str, float]:

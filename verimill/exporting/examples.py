@@ -11,7 +11,7 @@ from verimill.exporting import tokens
 from verimill.exporting.selection import LEFT_OUT, Selection, Tally
 from verimill.exporting.snapshot import Snapshot
 from verimill.exporting.splits import TRAIN, media_of, splitter
-from verimill.memory.marks import mark_of
+from verimill.memory.marks import distrust
 from verimill.memory.store import Row
 from verimill.reporting.cards import pictures_of
 
@@ -88,15 +88,9 @@ class Examples(ABC, Generic[Kind]):
         self.tally = Tally(rejected=sum(verdicts.values()))
 
     def _examine(self, row: Row) -> Kind | str:
-        if reason := row.get("reason") or self._distrusted(row) or self._unwanted(row):
+        if reason := row.get("reason") or distrust(row, self._source.mark_of(row)) or self._unwanted(row):
             return reason
         return self._example(row) if all(map(self._source.image_size, pictures_of(row))) else "image_missing"
-
-    def _distrusted(self, row: Row) -> str | None:
-        mark = mark_of(self._source.store, row)
-        if mark is None:
-            return "contradicted" if row.get("label") == "contradicted" else None
-        return None if mark else "marked_wrong"
 
     def _images(self, row: Row) -> list[Path]:
         return [self._source.store.folder / name for name in pictures_of(row)]

@@ -12,7 +12,7 @@ from verimill.exporting.privacy import without_paths
 from verimill.exporting.selection import Selection, Tally
 from verimill.exporting.snapshot import Snapshot
 from verimill.exporting.tokens import with_room
-from verimill.memory.media import FOLDER
+from verimill.tools.shelf import FOLDER
 
 CAPTION_OPTIONS = ("validation", "max_prompt_tokens")
 PAIR_OPTIONS = (*CAPTION_OPTIONS, "balance_length")

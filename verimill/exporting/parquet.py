@@ -46,10 +46,11 @@ class _File:
         self._bytes = 0
 
     def add(self, columns: Record, images: list[Path]) -> None:
-        size = _OFFSETS + len(orjson.dumps(columns)) + sum(path.stat().st_size for path in images)
+        files = [(path.read_bytes(), path.name) for path in images]
+        size = _OFFSETS + len(orjson.dumps(columns)) + sum(len(data) for data, _ in files)
         if self._bytes + size > GROUP_BYTES or len(self._rows) == GROUP_ROWS:
             self._flush()
-        self._rows.append(columns | {"images": [{"bytes": p.read_bytes(), "path": p.name} for p in images]})
+        self._rows.append(columns | {"images": [{"bytes": data, "path": name} for data, name in files]})
         self._bytes += size
 
     def _flush(self) -> None:

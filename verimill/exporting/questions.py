@@ -52,15 +52,17 @@ class Questions(Examples[Question]):
         chat = self._chat(row, text.prompt, text.completion if self._supervised else text.answer)
         if isinstance(chat, str):
             return chat
-        chat = replace(
-            chat, reply_tokens=tokens.text_tokens(text.completion)
-        )  # An RL reply needs this room too.
+        if not self._supervised:  # An RL reply needs this room too.
+            chat = replace(chat, reply_tokens=tokens.text_tokens(text.completion))
         return self._unpaid(text) or Question(**vars(chat), text=text)
 
     def _unpaid(self, text: Wording) -> str | None:
         def pays(response: str) -> bool:
             return answers_match(text.answer, response, text.choices, text.question)
 
-        if not (gradable(text.answer, text.choices) and pays(text.final_line)):
-            return None if self._supervised else "ungradable"
-        return "reasoning_disagrees" if self._supervised and not pays(text.completion) else None
+        def can_pay() -> bool:
+            return gradable(text.answer, text.choices) and pays(text.final_line)
+
+        if self._supervised:
+            return "reasoning_disagrees" if not pays(text.completion) and can_pay() else None
+        return None if can_pay() else "ungradable"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from verimill.errors import UsageError
 from verimill.memory.store import Row
+from verimill.reporting.reasons import explain
 
 VALIDATION = 0.05
 MAX_PROMPT_TOKENS = 8192
@@ -14,8 +15,8 @@ CREDITS = ("licence", "source", "attribution")
 LEFT_OUT = {
     "duplicate": "an earlier row asks the same question",
     "below_precision": "its evidence is too weak for the gate that the audit chose",
-    "marked_wrong": "a person marked it wrong",
-    "contradicted": "the input gave another answer, and nobody has marked this one right",
+    "marked_wrong": explain("marked_wrong"),
+    "contradicted": explain("contradicted"),
     "no_pass_rate": "the policy model could not be tried on it",
     "pass_rate_low": "its pass rate is under --min-pass-rate",
     "pass_rate_high": "its pass rate is over --max-pass-rate",

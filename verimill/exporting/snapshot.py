@@ -10,9 +10,10 @@ from pathlib import Path
 import orjson
 from PIL import Image
 
-from verimill.memory.media import FOLDER
+from verimill.memory.marks import mark_reader
 from verimill.memory.store import WITHHELD, Row, Store
 from verimill.tools.pictures import Picture
+from verimill.tools.shelf import FOLDER
 
 _MEDIA = re.compile(rf"{FOLDER}/([0-9a-f]+)\.(?:png|jpg)")
 
@@ -22,6 +23,7 @@ class Snapshot:
         self.store = store
         # A run withholds rows only when a pass ends, so one that is going on or was killed has not yet.
         self._withheld = {number: reason for number, _, reason in store.withholdings()}
+        self.mark_of = mark_reader(store)
         self.image_size = lru_cache(4096)(self._image_size)
 
     def accepted(self, greatest: str | None = None) -> Iterator[Row]:

@@ -1,6 +1,6 @@
 """Which side of the split an image or a clip is on."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import orjson
 
@@ -22,24 +22,31 @@ def splitter(store: Store, share: float) -> Callable[[str], str]:
     Images that appear together in any row form a group, which follows the hash of its earliest image. So the
     sides are the same in every format and under every filter, and later rows move one only by joining two groups.
     """
-    from scipy.cluster.hierarchy import DisjointSet
+    leader = leaders(lambda: _image_lists(store))
+
+    def split(image: str) -> str:
+        return VALIDATION if int(digest(leader(image))[:12], 16) < share * 16**12 else TRAIN
+
+    return split
+
+
+def leaders(rows: Callable[[], Iterable[Sequence[str]]]) -> Callable[[str], str]:
+    """From a name to the earliest one that rows join it with, even through other rows."""
+    if all(len(row) == 1 for row in rows()):
+        return lambda name: name
+    from scipy.cluster.hierarchy import DisjointSet  # Takes longer to import than a small export to write.
 
     groups = DisjointSet()
-    for first, *others in _image_lists(store):
+    for first, *others in rows():
         for other in others:
             groups.add(first)
             groups.add(other)
             groups.merge(first, other)
     earliest: dict[str, str] = {}
-    for first, *_ in _image_lists(store) if len(groups) else ():
+    for first, *_ in rows():
         if first in groups:
             earliest.setdefault(groups[first], first)
-
-    def split(image: str) -> str:
-        leader = earliest[groups[image]] if image in groups else image
-        return VALIDATION if int(digest(leader)[:12], 16) < share * 16**12 else TRAIN
-
-    return split
+    return lambda name: earliest[groups[name]] if name in groups else name
 
 
 def _image_lists(store: Store) -> Iterator[list[str]]:

@@ -1,6 +1,6 @@
 """A person's marks on rows, and what the latest audit found."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from verimill.memory.reviews import Review, Reviews, add_reviews, read_reviews
@@ -30,6 +30,19 @@ def mark_of(store: Store, row: Row) -> bool | None:
     """
     content = content_of(row)
     return mark_among(marks_by_content(store, content).get(content, {}), row["id"])
+
+
+def mark_reader(store: Store) -> Callable[[Row], bool | None]:
+    """`mark_of` for a walk over many rows: it reads the marks once."""
+    marks = marks_by_content(store)
+    return lambda row: mark_among(marks.get(content_of(row), {}), row["id"]) if marks else None
+
+
+def distrust(row: Row, mark: bool | None) -> str | None:
+    """Why an accepted row is neither trained on nor taken as gold."""
+    if mark is None:
+        return "contradicted" if row.get("label") == "contradicted" else None
+    return None if mark else "marked_wrong"
 
 
 def mark_among(marks: dict[str, bool], name: str) -> bool | None:

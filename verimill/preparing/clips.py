@@ -16,6 +16,7 @@ from verimill.tools.video.sampling import sample
 SENTENCE = span(4, 22, 35)
 CLAIMS = span(1, 3, 5)
 """Questions about the frames, for each sentence."""
+BELIEVED = span(0, 0.6, 1)
 NEW = span(1, 0.6, 1)
 """The share of a caption's sentences that the judge has not met in an earlier one."""
 GUIDANCE = span(0, 40, 140)
@@ -51,6 +52,9 @@ def caption(inputs: Inputs, settings: Settings) -> Iterator[Ask]:
         yield Ask(
             "judge", judged * CLAIMS, words(prompts.one_question(lead, prompts.holds(""))) + SENTENCE, WORD
         )
+        if small:  # It is asked again about each claim that it believes, without the frames.
+            blind = words(prompts.shows_anyway("")) + SENTENCE
+            yield Ask("judge", judged * CLAIMS * BELIEVED, blind, WORD, images=0)
         principles = len(rubric.weights(name))
         # A small judge is asked only about the principles that a sentence's words point to.
         asks = principles * span(0, 0.4, 1) if small else span(1, principles, principles)

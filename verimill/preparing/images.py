@@ -56,6 +56,9 @@ def _sorting(images: Span, topics: Sequence[Topic], settings: Settings) -> Itera
         every = sum(1 + len(topic.subtopics) for topic in topics) + len(scorers.rivals_of(widest, topics))
         habits = FILLERS * np.minimum(images * kinds, every) * choices(settings, "judge")
         yield Ask("judge", choosing * kinds + habits, words(odds.IS_IT.format(scorers.kind_of(widest))), WORD)
+        judge = settings.model_for("judge")
+        if settings.checks.text_model and not (judge.base_url or judge.vllm):
+            yield Ask("judge", images, words(odds.WHAT), WORD)
     else:
         listed = "\n".join(f"A. {t.name}: {t.description} (such as {', '.join(t.subtopics)})" for t in topics)
         heats = math.ceil(len(topics) / 16) + (len(topics) > 16)

@@ -1,10 +1,8 @@
 """Reads a whole input as a run would, and keeps only counts: the faults, and the size of what is usable."""
 
 import asyncio
-import os
-import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -19,12 +17,12 @@ from verimill.reading.items import Item
 from verimill.running.exclusion import Exclusion
 from verimill.running.intake import READ_AHEAD
 from verimill.sources import Hit, LocalCorpus
+from verimill.tools.cores import threads
 from verimill.tools.pictures import Picture
-from verimill.tools.shelf import shelve_picture
 
 EXAMPLES = 3
 NAME_CHARS = 200
-THREADS = min(os.cpu_count() or 1, 8)
+MAX_THREADS = 8
 WEB_IMAGE = (1280, 960)
 """Stands for an image that would have to be downloaded."""
 
@@ -49,9 +47,7 @@ class Survey:
             self.faults[found.reason] += 1
             if self.faults[found.reason] <= EXAMPLES:
                 line = f"{name[:NAME_CHARS]}: {found.detail}"
-                shown = "".join(
-                    char if char.isprintable() else " " for char in line
-                )  # It goes to a terminal.
+                shown = "".join(c if c.isprintable() else " " for c in line)  # It goes to a terminal.
                 self.examples.setdefault(found.reason, []).append(shown)
         else:
             self.usable.count += 1
@@ -67,9 +63,9 @@ def survey_items(items: Iterator[Item], look: Callable[[Item], Seen], watch: Cal
             return rejection
 
     survey = Survey()
-    with ThreadPoolExecutor(THREADS) as threads:
+    with ThreadPoolExecutor(threads(MAX_THREADS)) as pool:
         while batch := list(islice(items, READ_AHEAD)):
-            for item, found in zip(batch, threads.map(examined, batch), strict=True):
+            for item, found in zip(batch, pool.map(examined, batch), strict=True):
                 named = item.line and item.id != f"line-{item.line}"
                 survey.add(f"{item.id} (line {item.line})" if named else item.id, found)
             watch(survey.count)
@@ -82,14 +78,9 @@ def question_reader(exclusion: Exclusion | None, *, need_question: bool) -> Call
     def look(item: Item) -> Seen:
         names = iter(item.names)
         named = [(image, next(names, "The image")) for image in item.images]
-        if exclusion:
-            pictures = [
-                Picture.open(i) if isinstance(i, Path) else Picture.read(i, name) for i, name in named
-            ]
-            refuse_copies(exclusion, pictures, item.fields.get("question", ""))
-            sizes = [picture.size for picture in pictures]
-        else:
-            sizes = [size_of(i) if isinstance(i, Path) else Picture.read(i, name).size for i, name in named]
+        images = [image if isinstance(image, Path) else Picture.read(image, name) for image, name in named]
+        sizes = [size_of(image) if isinstance(image, Path) else image.size for image in images]
+        _refuse_copies(exclusion, images, item.fields.get("question", ""))
         task = make_task(item.fields | {"images": [name for _, name in named]})
         check_task(task, need_question=need_question)
         return posed(task), sizes
@@ -97,12 +88,9 @@ def question_reader(exclusion: Exclusion | None, *, need_question: bool) -> Call
     return look
 
 
-def refuse_copies(exclusion: Exclusion | None, pictures: list[Picture], question: str = "") -> None:
-    if exclusion:
-        with tempfile.TemporaryDirectory() as folder:
-            paths = [Path(folder, shelve_picture(Path(folder), picture)) for picture in pictures]
-            if copied := exclusion.match(paths, question):
-                raise Rejection("contaminated", copied)
+def _refuse_copies(exclusion: Exclusion | None, images: Sequence[Path | Picture], question: str = "") -> None:
+    if exclusion and (copied := exclusion.match(images, question)):
+        raise Rejection("contaminated", copied)
 
 
 async def survey_corpus(
@@ -110,7 +98,7 @@ async def survey_corpus(
 ) -> Survey:
     def look(data: bytes, name: str) -> Seen:
         picture = Picture.read(data, name)
-        refuse_copies(exclusion, [picture])
+        _refuse_copies(exclusion, [picture])
         return "", [picture.size]
 
     async def examined(hit: Hit) -> Seen | Rejection:

@@ -4,12 +4,11 @@ from collections.abc import Collection
 from typing import Any
 
 from verimill.memory.store import BELOW_PRECISION
-from verimill.reporting.reasons import INPUT_FAULTS
+from verimill.reporting.reasons import INPUT_FAULTS, LINK_FAULTS
 
 Stage = tuple[str, Collection[str]]
 
-LINKS = ("unlicensed", "opted_out", "unsafe_url", "dead_link", "bad_certificate", "download_timeout")
-INPUT: Stage = ("Usable input", (*INPUT_FAULTS, *LINKS, "cannot_draw", "contaminated", "trained_on"))
+INPUT: Stage = ("Usable input", (*INPUT_FAULTS, *LINK_FAULTS, "cannot_draw", "contaminated", "trained_on"))
 REPLIES: Stage = ("Whole replies", ("prompt_too_long", "request_refused", "truncated", "bad_reply"))
 GATE: tuple[Stage, ...] = (
     ("Solvers agree", ("ungradable", "no_consensus", "low_confidence")),

@@ -2,7 +2,6 @@
 
 from verimill.nodes.caption import reasons as caption
 from verimill.nodes.curate import reasons as curate
-from verimill.sources import reasons as sources
 from verimill.tools.video import reasons as video
 
 INPUT_FAULTS = video.REASONS | {
@@ -12,6 +11,14 @@ INPUT_FAULTS = video.REASONS | {
     "image_corrupt": "the file is not a whole image",
     "image_too_large": "the image is over the size limit",
     "image_aspect": "the image is far longer than it is wide",
+}
+LINK_FAULTS = {
+    "unlicensed": "the image is on the web and has no known licence",
+    "opted_out": "its server asks that the image is not indexed or used for AI",
+    "unsafe_url": "the link is not http(s), holds credentials or leads to a private address",
+    "dead_link": "the link does not lead to an image",
+    "bad_certificate": "the server's TLS certificate is not valid",
+    "download_timeout": "the download did not end in time",
 }
 _GENERAL = {
     "contaminated": "it is a near-duplicate of an excluded benchmark item",
@@ -37,9 +44,11 @@ _GENERAL = {
     "duplicate": "the same question was already asked, or as good a copy of the image is accepted",
     "cannot_draw": "the Generator has no text or font for this topic",
     "trained_on": "a model under evaluation was trained on it",
+    "marked_wrong": "a person marked it wrong",
+    "contradicted": "the input gave another answer, and nobody has marked this one right",
     "below_precision": "the audit's stricter gate holds it back",
 }
-REASONS = caption.REASONS | curate.REASONS | sources.REASONS | INPUT_FAULTS | _GENERAL
+REASONS = caption.REASONS | curate.REASONS | LINK_FAULTS | INPUT_FAULTS | _GENERAL
 
 
 def explain(reason: str) -> str:

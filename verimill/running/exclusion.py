@@ -27,7 +27,7 @@ class Exclusion:
         from verimill.tools.duplicates.images import ImageIndex, same_image  # Loads OpenCV.
 
         self._images, self._questions = ImageIndex(), QuestionIndex(same_image)
-        self._copied = lru_cache(REMEMBERED_IMAGES)(self._find_image)
+        self._copied = lru_cache(REMEMBERED_IMAGES)(lambda path, _version: self._find(Picture.open(path)))
         files: dict[str, Path] = {}
         asked: set[str] = set()
         for path in paths:
@@ -42,13 +42,13 @@ class Exclusion:
         self.digest = digest(sorted(asked), sorted(files))
         """Depends on the benchmarks' images and questions, not on their names, order or place."""
 
-    def match(self, images: Sequence[Path], question: str) -> str | None:
+    def match(self, images: Sequence[Path | Picture], question: str) -> str | None:
         """A sentence that names the benchmark item which this sample duplicates. Blocks; safe in threads.
 
         Raises `Rejection` where one of `images` cannot be read.
         """
-        for number, path in enumerate(map(Path, images), 1):
-            if name := self._copied(path, version(path)):
+        for number, image in enumerate(images, 1):
+            if name := self._find(image) if isinstance(image, Picture) else self._find_file(Path(image)):
                 which = f"Image {number}" if len(images) > 1 else "The image"
                 return f"{which} is a near-duplicate of the image of benchmark item {name}."
         with _unchanged():
@@ -57,8 +57,10 @@ class Exclusion:
             return f"The question is a near-duplicate of the question of benchmark item {name}."
         return None
 
-    def _find_image(self, path: Path, _version: object) -> str | None:
-        picture = Picture.open(path)
+    def _find_file(self, path: Path) -> str | None:
+        return self._copied(path, version(path))
+
+    def _find(self, picture: Picture) -> str | None:
         with _unchanged():
             return self._images.find(picture)
 

@@ -11,7 +11,6 @@ from verimill.errors import UsageError
 from verimill.exporting.format import Contents, Format, copy_image
 from verimill.exporting.selection import Selection, Tally
 from verimill.exporting.snapshot import Snapshot
-from verimill.memory.marks import mark_of
 from verimill.reporting.cards import pictures_of
 
 USAGE = """\
@@ -32,7 +31,7 @@ def _write(source: Snapshot, selection: Selection, folder: Path) -> Contents:
                 copy_image(store.folder / name, folder)
             trace = row | {
                 "accepted": not row.get("reason"),
-                "mark": mark_of(store, row),
+                "mark": source.mark_of(row),
                 "calls": {key: store.replies.call(key) for key in _call_keys(row)},
             }
             file.write(orjson.dumps(trace) + b"\n")
