@@ -68,8 +68,8 @@ def test_another_kind_of_file_is_refused_whole(tmp_path, data, message):
 @settings(derandomize=True, deadline=None, max_examples=50)
 @given(st.lists(st.binary(max_size=40).filter(lambda line: b"\n" not in line), max_size=5))
 def test_no_line_can_harm_the_next(tmp_path_factory, lines):
-    """The first line is sound, since a file's first bytes say what kind of file it is."""
-    found = items(tmp_path_factory.mktemp("seeds"), b"\n".join([CLEAN, *lines, CLEAN]))
+    """The first line is fixed, since a file's first bytes say what kind of file it is."""
+    found = items(tmp_path_factory.mktemp("seeds"), b"\n".join([b"{}", *lines, CLEAN]))
     assert (found[-1].id, found[-1].line) == ("7", len(lines) + 2)
 
 
