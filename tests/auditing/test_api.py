@@ -5,12 +5,13 @@ import pytest
 from tests.support.audits import fill_in, group, row, store_rows
 from tests.support.runs import Teacher, make_run, read_rows, sums
 from verimill.auditing.api import audit
-from verimill.auditing.checks import leading_answer
+from verimill.auditing.checks import GATE, leading_answer
 from verimill.auditing.sheets import write_sample
 from verimill.auditing.statistics import interval, percent, span
 from verimill.errors import UsageError
 from verimill.memory.marks import audit_statement
 from verimill.memory.store import Store
+from verimill.nodes.verify.gate import run_checks
 from verimill.running.folder import hold
 
 MIXED = [*group("sure", 80, 0, 1.0), *group("likely", 38, 2, 0.92), *group("unsure", 20, 20, 0.65)]
@@ -139,3 +140,7 @@ def test_a_run_in_progress_is_not_audited(tmp_path):
 def test_rounding_never_flatters():
     assert [percent(0.99999), percent(1), percent(2 / 3)] == ["99.9%", "100.0%", "66.7%"]
     assert span(0.8999, 0.9501) == "89.9% to 95.1%"
+
+
+def test_the_checks_are_those_of_the_gate():
+    assert tuple(run_checks({})) == GATE

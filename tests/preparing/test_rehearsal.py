@@ -142,6 +142,11 @@ def test_benchmark_copies_are_counted(tmp_path):
     paint(tmp_path / "benchmark/a.png", 1)
     found = rehearse("verify", seeds, verimill.Context(settings={"exclude": [tmp_path / "benchmark"]}))
     assert (found.survey.usable.count, found.survey.faults) == (1, {"contaminated": 1})
+    paint(tmp_path / "corpus/a.png", 1, (480, 320))
+    found = rehearse(
+        "curate", tmp_path / "corpus", verimill.Context(settings={"exclude": [tmp_path / "corpus"]})
+    )
+    assert found.survey.faults == {"contaminated": 1}
 
 
 def test_nothing_on_the_web_is_contacted(tmp_path, monkeypatch):

@@ -6,10 +6,11 @@ from typing import Any
 from verimill.auditing.gold import grade
 from verimill.auditing.kinds import ANSWERING
 from verimill.memory.store import WITHHELD, Row, Store
-from verimill.nodes.verify.gate import run_checks
 from verimill.nodes.verify.tasks import make_task
 from verimill.tools.answers import same_answer
 
+GATE = ("schema", "consensus", "visual", "refuter", "assertions")
+"""The checks of `verify`, whose own module would load LangGraph."""
 COUNTS = ("stopped", "alone", "graded", "wrong")
 
 
@@ -18,7 +19,7 @@ def contributions(store: Store, gold: dict[str, str] | None) -> list[dict[str, A
 
     `alone` counts the rows that no other check objected to.
     """
-    gate = run_checks({}) if store.get("graph") in ANSWERING else {}
+    gate = GATE if store.get("graph") in ANSWERING else ()
     counts: dict[str, Counter[str]] = defaultdict(Counter, {name: Counter() for name in gate})
     for row in store.rows(accepted=False):
         failed = _failed_checks(row) if gate else [row["reason"]]

@@ -8,7 +8,6 @@ from tempfile import TemporaryDirectory
 
 from verimill.errors import Rejection, UsageError
 from verimill.exporting.splits import media_of
-from verimill.exporting.trained import trained_rows
 from verimill.memory.store import FILE, Store
 from verimill.reading.folders import EXPORT_MANIFEST
 from verimill.reading.items import Item
@@ -118,6 +117,8 @@ class Seen:
 
     def _add_export(self, export: Path) -> None:
         """Unlike its run, an export knows which rows were held out."""
+        from verimill.exporting.trained import trained_rows  # Loads Arrow.
+
         images, unpacked = set[str](), Path(self._unpacked.name)
         for files, texts in trained_rows(export):
             for name, data in files.items():

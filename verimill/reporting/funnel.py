@@ -8,7 +8,8 @@ from verimill.reporting.reasons import INPUT_FAULTS, LINK_FAULTS
 
 Stage = tuple[str, Collection[str]]
 
-INPUT: Stage = ("Usable input", (*INPUT_FAULTS, *LINK_FAULTS, "cannot_draw", "contaminated", "trained_on"))
+UNFIT = ("cannot_draw", "contaminated", "trained_on", "marked_wrong", "contradicted")
+INPUT: Stage = ("Usable input", (*INPUT_FAULTS, *LINK_FAULTS, *UNFIT))
 REPLIES: Stage = ("Whole replies", ("prompt_too_long", "request_refused", "truncated", "bad_reply"))
 GATE: tuple[Stage, ...] = (
     ("Solvers agree", ("ungradable", "no_consensus", "low_confidence")),

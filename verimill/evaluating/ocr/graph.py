@@ -13,6 +13,7 @@ from verimill.evaluating.ocr.metrics import METRICS, count
 from verimill.evaluating.task import Output, Plan, Task
 from verimill.nodes.bench import Bench
 from verimill.nodes.context import Context
+from verimill.nodes.curate.screening import in_thread
 from verimill.nodes.step import Update
 from verimill.tools.diffusion import paint
 from verimill.tools.digests import digest
@@ -85,7 +86,7 @@ async def _paint(bench: Bench, prompt: str, seed: int, pipeline: str, _version: 
 
 async def _read(bench: Bench, name: str) -> str:
     picture = await bench.eyes.open(name)
-    lines = await asyncio.to_thread(lambda: read_lines(np.asarray(picture.image)))
+    lines = await in_thread(lambda: read_lines(np.asarray(picture.image)))
     return " ".join(text_of(line for line in lines if line["confidence"] >= MIN_CONFIDENCE).split())
 
 
