@@ -210,3 +210,12 @@ def test_a_wrong_call_exits_with_2_and_a_message(call, place, monkeypatch):
 def test_help_loads_nothing_heavy():
     done = subprocess.run([sys.executable, "-c", ALL_HELP], cwd=ROOT, capture_output=True, text=True)
     assert "--dry-run" in done.stdout and HEAVY & set(done.stderr.split()) == set()
+
+
+def test_commands_that_only_read_a_run_load_neither_langgraph_nor_the_sources():
+    modules = (
+        "verimill.commands.display, verimill.exporting.api, verimill.auditing.api, verimill.viewing.server"
+    )
+    script = f"import sys, {modules}; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert {"langgraph", "verimill.sources"} & set(loaded.split()) == set()

@@ -66,7 +66,7 @@ def test_short_answers_and_the_token_limit(tmp_path):
 
 
 def test_cut_off_and_unreadable_replies_stay_in_the_denominator(tmp_path):
-    replies = [Respond(r"\boxed{4} or rather", finish_reason="length"), "", "It is 6 or 7.", "7"]
+    replies = [Respond(r"\boxed{4} or rather", finish_reason="length"), " ", "It is 6 or 7.", "7"]
     with scripted_server(lambda call: replies[number(call)]) as server:
         result = evaluate("math", write_seeds(tmp_path, questions(4)), tmp_path / "out", served(server))
     assert result["metrics"]["accuracy"]["model"]["value"] == 0.25

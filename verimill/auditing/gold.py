@@ -16,15 +16,15 @@ from verimill.reading.folders import is_exported
 from verimill.reading.headers import Cells
 from verimill.reading.questions import Questions
 from verimill.reading.wording import TAG, bare
-from verimill.tools.answers import answers_match, final_answer, gradable
+from verimill.tools.answers import answers_match
+from verimill.tools.answers.gold import gold_answer
 
 
 def grade(row: Row, gold: str, answer: str) -> bool:
     """A gold answer may be a worked solution. One that states no answer counts against the row."""
     task = make_task(row)
     options = task["options"] or None
-    stated = gold if gradable(gold, options) else final_answer(gold, options) or gold
-    return answers_match(stated, answer, options, task["stem"])
+    return answers_match(gold_answer(gold, options, task["stem"]), answer, options, task["stem"])
 
 
 def read_gold(

@@ -21,7 +21,8 @@ from verimill.reading.items import Item
 from verimill.reading.seeds import read_seeds
 from verimill.reporting.reasons import explain
 from verimill.settings import Role, Settings
-from verimill.tools.answers import answers_match, final_answer, gradable
+from verimill.tools.answers import answers_match, final_answer
+from verimill.tools.answers.gold import gold_answer
 
 ROLES: dict[str, Role] = {MODEL: "solver", AGAINST: "rival"}
 
@@ -89,17 +90,11 @@ def _briefly(wording: Wording) -> str:
     return template.format(question=wording.question, options=lettered(wording.choices))
 
 
-def _gold(wording: Wording) -> str:
-    """A conversation or a `solution` column gives the working too, which no reply would equal."""
-    if gradable(wording.answer, wording.choices):
-        return wording.answer
-    return final_answer(wording.answer, wording.choices, wording.question) or wording.answer
-
-
 def _graded(output: Output, wording: Wording) -> Output:
     if output["faults"]:
         return output | {"answer": None, "correct": False}
-    correct = answers_match(_gold(wording), output["reply"], wording.choices, wording.question)
+    gold = gold_answer(wording.answer, wording.choices, wording.question)
+    correct = answers_match(gold, output["reply"], wording.choices, wording.question)
     found = final_answer(output["reply"], wording.choices, wording.question)
     return output | {
         "answer": found,
