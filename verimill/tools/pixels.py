@@ -87,10 +87,14 @@ def distance(pixels: np.ndarray, colour: Colour) -> np.ndarray:
     return _strongest(cv2.absdiff(pixels, np.full_like(pixels, colour)))
 
 
+def border(pixels: np.ndarray) -> np.ndarray:
+    """The outermost pixels, in one list."""
+    return np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+
+
 def background(pixels: np.ndarray) -> Colour:
     """The usual colour along the border."""
-    border = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
-    return tuple(int(channel) for channel in np.median(border, axis=0))
+    return tuple(int(channel) for channel in np.median(border(pixels), axis=0))
 
 
 def edges(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -3,7 +3,7 @@ import itertools
 import json
 
 import pytest
-from PIL import Image, ImageFilter
+from PIL import Image, ImageFilter, ImageOps
 
 from tests.support.server import Respond, scripted_server
 from tests.support.textimages import NOTICE, Checker, page, picks, scenery, stamped
@@ -113,6 +113,21 @@ def test_the_best_copy_stays_wherever_it_is_in_the_batch(check, step):
         rows, "original.png"
     ) | {"original.png": None}
     assert [stage for stage, _ in check.work].count("describe") == 1
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda image: saved(ImageOps.expand(image, 40, "navy")),
+        lambda image: saved(image, "JPEG", quality=95),
+        lambda image: saved(image, "WEBP", quality=95),
+    ],
+    ids=["framed", "saved again", "webp"],
+)
+def test_a_jpeg_stays_although_a_copy_of_the_same_detail_came_first(check, edit):
+    original = saved(page(), "JPEG", quality=80)
+    rows = check({"copy": edit(Image.open(io.BytesIO(original))), "original": original})
+    assert reasons(rows) == {"copy": "duplicate", "original": None}
 
 
 def test_a_worse_copy_is_not_even_read(check):

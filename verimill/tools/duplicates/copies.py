@@ -1,11 +1,14 @@
 """Whether two text images are copies of one, and which is the better."""
 
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
+from PIL import Image
+from PIL.JpegImagePlugin import JpegImageFile
 from rapidfuzz import fuzz
 from scipy.fft import dctn
 
@@ -15,7 +18,7 @@ from verimill.tools.duplicates.alignment import blurred, size
 from verimill.tools.duplicates.content import MAX_SIDE, content
 from verimill.tools.duplicates.images import perceptual_hash
 from verimill.tools.pictures import Box, Picture
-from verimill.tools.pixels import crop, grey, resized
+from verimill.tools.pixels import background, border, crop, grey, resized
 from verimill.tools.textimages.focus import shrunk
 from verimill.tools.textimages.lines import TextLine, box_of, skeleton
 
@@ -157,29 +160,58 @@ def _disputed(lines: list[tuple[Box, str]], others: list[tuple[Box, str]]) -> li
 
 
 def _better(first: Specimen, second: Specimen, zoom: float) -> int:
-    """More of the picture and more real detail win; then colour, uncut margins and a gentler encoding.
+    """More of the picture and more real detail win; then no added frame, colour, uncut margins and the encoding.
 
     `zoom` is the second's pixels for each of the first's, as they were compared.
     """
     extent = first.content.size * zoom**2 / second.content.size
     canvas = np.log(first.pixels.size * zoom**2 / second.pixels.size)
-    zoom *= first.scale / second.scale
-    detail = (
-        _detail(first.whole, second.whole, 1 / zoom)
-        if zoom < 1
-        else 1 / _detail(second.whole, first.whole, zoom)
-    )
-    same_grid = first.picture.size == second.picture.size
-    lossless = (first.picture.format == "png") - (second.picture.format == "png")
+    wide, narrow = (first, second) if canvas > 0 else (second, first)
+    true_zoom = zoom * first.scale / second.scale
+    same_scale = 1 / _SAME_SIZE < true_zoom < _SAME_SIZE
+    framed = same_scale and abs(canvas) > 0.01 and _is_framed(wide.pixels, narrow.pixels)
+    if framed:  # Its crisp edge would count as detail.
+        a, b = first.content, second.content
+    else:
+        a, b, zoom = first.whole, second.whole, true_zoom
+    detail = _detail(a, b, 1 / zoom) if zoom < 1 else 1 / _detail(b, a, zoom)
     merits = (
         (np.log(extent * detail**0.5), 0.03),
+        (-canvas * framed, 0),
         (_is_coloured(first.pixels) - _is_coloured(second.pixels), 0),
         (canvas if abs(canvas) < 0.25 else 0, 0.01),
-        (np.log(_fineness(first.whole) / _fineness(second.whole)) if same_grid else 0, 0.05),
-        (lossless if same_grid and not np.array_equal(first.whole, second.whole) else 0, 0),
+        *(_encoding_merits(first, second) if first.picture.size == second.picture.size else ()),
         (canvas, 0.01),  # Last, since a wide margin may as well have been added.
     )
     return next((int(np.sign(merit)) for merit, least in merits if abs(merit) > least), 0)
+
+
+def _encoding_merits(first: Specimen, second: Specimen) -> list[tuple[float, float]]:
+    """A PNG that is neither a JPEG's source nor finer than it was most likely made from that JPEG."""
+    return [
+        (_was_saved_from(second, first) - _was_saved_from(first, second), 0),
+        (np.log(_fineness(first.whole) / _fineness(second.whole)), 0.05),
+        ((first.picture.format == "jpeg") - (second.picture.format == "jpeg"), 0),
+    ]
+
+
+def _was_saved_from(copy: Specimen, source: Specimen) -> int:
+    """Whether saving `source` at the quality of the JPEG `copy` gives that copy."""
+    image = Image.open(io.BytesIO(copy.picture.data))
+    if not isinstance(image, JpegImageFile):
+        return 0
+    before, table = grey(source.whole), image.quantization[image.layer[0][3]]
+    Image.fromarray(before).save(saved := io.BytesIO(), "JPEG", qtables=[table])
+    image.draft("L", None)
+    levels, after = (np.asarray(one.convert("L")) for one in (image, Image.open(saved)))
+    return int(cv2.norm(after, levels, cv2.NORM_L1) < 0.1 * cv2.norm(before, levels, cv2.NORM_L1))
+
+
+def _is_framed(wide: np.ndarray, narrow: np.ndarray) -> bool:
+    """Whether one has a plain border in a colour that does not carry on from the other's edge."""
+    colour = np.array(background(wide))
+    own, other = ((np.abs(border(one) - colour).max(axis=1) < 16).mean() for one in (wide, narrow))
+    return bool(own > 0.9 and other < 0.5)
 
 
 def _detail(larger: np.ndarray, smaller: np.ndarray, zoom: float) -> float:
