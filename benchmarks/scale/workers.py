@@ -1,7 +1,7 @@
 """CPU-bound `curate` on one Ray node of one core, then on two, inside a network namespace with only loopback.
 
 The images and the pixel, duplicate and OCR checks are real; topics come from a scripted server. The clock runs from the
-first verdict to the last of the later batches, so start-up is left out.
+first verdict to the last of the later batches, so start-up is left out. Each batch is fetched during the one before.
 """
 
 import sys
@@ -22,7 +22,7 @@ BATCH = 48
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("data", type=Path, help="the folder that holds textimages/")
-    options.add_argument("--batches", type=int, default=3)
+    options.add_argument("--batches", type=int, default=4)
     options.add_argument("--isolated", action="store_true", help="set by this script itself")
     arguments = options.parse_args()
     if not arguments.isolated:

@@ -1,5 +1,6 @@
 """The rounds of `curate`. The Verifier and the Generator are scripted."""
 
+import asyncio
 import json
 from collections import Counter
 
@@ -15,7 +16,8 @@ from verimill.errors import UsageError
 from verimill.graphs.curate import builder, graph
 from verimill.memory.experience import Library
 from verimill.memory.store import Store
-from verimill.nodes.curate import collection
+from verimill.nodes.curate import collection, verifier
+from verimill.sources import LocalCorpus
 
 QUIET = {"feedback": "Fine.", "add": [], "retire": [], "advice": []}
 
@@ -196,6 +198,31 @@ def test_a_search_engine_needs_a_target(tmp_path):
     with pytest.raises(UsageError, match="--target"):
         verimill.run("curate", "searxng:http://127.0.0.1:9", tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+def test_searxng_is_not_searched_for_images_that_would_all_be_rejected(tmp_path):
+    with scripted_server(lambda call: "") as server:
+        source, context = f"searxng:{server.url}", served(server, curate__target=1)
+        with pytest.raises(UsageError, match="allow_unlicensed"):
+            graph.invoke({"source": source}, context=context)
+        with pytest.raises(UsageError, match="allow_unlicensed"):
+            verimill.run("curate", source, tmp_path / "run", context)
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(("target", "fetched"), [(None, [4, 6, 7, 7]), (3, [3, 3])])
+def test_the_next_batch_is_fetched_ahead_as_far_as_it_has_room(curate, monkeypatch, target, fetched):
+    counts, asked, fetch, check = [], [], LocalCorpus.fetch, verifier.Verifier.check
+
+    async def counting(self, candidates):
+        await asyncio.sleep(0)
+        counts.append(len(asked))
+        return await check(self, candidates)
+
+    monkeypatch.setattr(LocalCorpus, "fetch", lambda self, hit: asked.append(hit) or fetch(self, hit))
+    monkeypatch.setattr(verifier.Verifier, "check", counting)
+    curate(["menus cafe"] * 7, curate__batch=2, curate__target=target, curate__max_generated=0)
+    assert counts == fetched
 
 
 def test_the_graph_works_alone_and_resumes_in_another_process_under_a_hosts_checkpointer(script, tmp_path):

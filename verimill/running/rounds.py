@@ -4,16 +4,17 @@ import asyncio
 import tempfile
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from verimill.errors import Rejection, Unavailable, UsageError
+from verimill.errors import Rejection, Unavailable
 from verimill.graphs.curate import graph
 from verimill.memory.experience import Library
 from verimill.memory.results import Results
 from verimill.memory.store import Row, Sighting, Store
 from verimill.nodes.curate.collection import RUN_COLLECTION, Collection, Ledger
-from verimill.nodes.curate.planning import check_target
+from verimill.nodes.curate.planning import check_source
 from verimill.nodes.experience import RUN_EXPERIENCE
 from verimill.reading.topics import read_topics
 from verimill.running.crew import Crew
@@ -22,17 +23,20 @@ from verimill.running.experience import Experience
 from verimill.running.outage import Streak
 from verimill.running.outcomes import stops
 from verimill.running.passes import Pass
-from verimill.sources import LocalCorpus, open_source
+from verimill.running.unreachable import Hosts
+from verimill.sources import LocalCorpus, Source, open_source
 from verimill.tools.digests import digest
 
 SEARCH_INDEX = "search"
+# A setting may cure these, or the host may come back.
 CURABLE = (
     "unsafe_url",
     "image_too_large",
     "bad_certificate",
     "download_timeout",
     "unlicensed",
-)  # By a setting.
+    "unreachable",
+)
 
 
 @dataclass
@@ -43,19 +47,10 @@ class Rounds(Pass):
     def prepare(self) -> dict[str, Any]:
         settings = self.context.resolved
         self._topics, self._exclusion = read_topics(settings.curate.topics), exclusion_of(settings)
-        if (
-            str(self.source).startswith("searxng:")
-            and settings.curate.target
-            and not settings.sources.allow_unlicensed
-        ):
-            raise UsageError(
-                "SearXNG knows no licences, so every image would be rejected. To keep such images, "
-                "set allow_unlicensed = true under [sources] in the config."
-            )
         with tempfile.TemporaryDirectory() as cache:
             source = open_source(str(self.source), settings, Path(cache))
             try:
-                check_target(source, settings.curate.target)
+                check_source(source, settings.curate.target, settings)
             finally:
                 asyncio.run(source.close())
         return self.context.defining(("curate", "checks", "sources", "generator")) | {
@@ -73,7 +68,7 @@ class Rounds(Pass):
         settings = self.context.resolved
         experience, self.progress.target = Experience(store, settings.library), settings.curate.target
         source = await asyncio.to_thread(open_source, str(self.source), settings, store.folder / SEARCH_INDEX)
-        ledger = StoredLedger(store, self, self._exclusion, source.name if source.remote else "")
+        ledger = StoredLedger(store, self, self._exclusion, source)
         try:
             if not self.progress.target and isinstance(source, LocalCorpus):
                 size = await source.size()
@@ -99,8 +94,9 @@ class Rounds(Pass):
 
 
 class StoredLedger(Ledger):
-    def __init__(self, store: Store, work: Pass, exclusion: Exclusion | None, searched: str) -> None:
-        self._store, self._work, self._exclusion, self._searched = store, work, exclusion, searched
+    def __init__(self, store: Store, work: Pass, exclusion: Exclusion | None, source: Source) -> None:
+        self._store, self._work, self._exclusion = store, work, exclusion
+        self._searched, self._hosts = source.name if source.remote else "", Hosts(store, source)
         self._results, self._failures = Results(store.db), Streak()
         self._undecided: dict[str, tuple[Sighting, Row]] = {}
         """Accepted now, but stored as duplicates: their better copies may still be met in this pass."""
@@ -164,6 +160,8 @@ class StoredLedger(Ledger):
     async def admit(self, hit: Row, fetch: Callable[[], Awaitable[str]]) -> str:
         """A local file that could not be read is tried again in every pass. A dead link is not."""
         key = digest(self._searched or str(self._work.source), hit["id"], hit["version"], hit.get("url"))
+        if hit.get("url"):
+            fetch = partial(self._hosts.download, hit, fetch)
         try:
             name = await self._results.once(key, fetch)
         except Rejection as rejection:

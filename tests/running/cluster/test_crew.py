@@ -52,11 +52,11 @@ def write_sources(folder):
 def on_both_nodes(wait):
     """No work is handed out until each node has its worker, or the doomed one might never get any."""
 
-    async def patiently(crew):
-        while not hasattr(crew, "complete") and len(crew._load) < 2:  # noqa: ASYNC110
+    async def patiently(roster):
+        while not hasattr(roster, "complete") and len(roster.load) < 2:  # noqa: ASYNC110
             await asyncio.sleep(0.05)
-        crew.complete = True
-        await wait(crew)
+        roster.complete = True
+        await wait(roster)
 
     return patiently
 
@@ -78,7 +78,7 @@ def compare(folder):
 
         with scripted_server(script, logprobs=True, latency=0.05) as server:
             context = served(server, caption__dimensions=["short"], curate__target=8, concurrency=8)
-            crew.ClusterCrew._wait_for_a_hand = on_both_nodes(crew.ClusterCrew._wait_for_a_hand)
+            crew.Roster.wait_for_any = on_both_nodes(crew.Roster.wait_for_any)
             for graph, source in sources.items():
                 verimill.run(graph, source, folder / graph, context)
                 alone = len(server.calls)

@@ -8,10 +8,11 @@ import numpy as np
 
 from verimill.errors import Rejection
 from verimill.nodes.bench import Bench
-from verimill.nodes.curate.screening import Findings, in_thread
+from verimill.nodes.curate.screening import Findings
 from verimill.nodes.curate.sorting import sort
 from verimill.reading.topics import Topic
 from verimill.tools.boxes import middle
+from verimill.tools.computing import in_thread
 from verimill.tools.pictures import Picture
 from verimill.tools.textimages import personal
 from verimill.tools.textimages.colours import colours_of

@@ -10,6 +10,8 @@ from verimill.errors import Rejection
 from verimill.nodes.bench import Bench
 from verimill.nodes.curate import drawing_prompts as prompts
 from verimill.nodes.curate.drawing_words import Words, fields_of, words_for
+from verimill.nodes.placement import Place, runs_on
+from verimill.settings import Settings
 from verimill.settings.generator import GeneratorSettings
 from verimill.tools.diffusion import paint
 from verimill.tools.pictures import Picture
@@ -21,6 +23,13 @@ from verimill.tools.typesetting.press import lay_out, typeset
 PAINTED_WORDS = 30  # An image model garbles long text.
 
 
+def _place(settings: Settings) -> Place:
+    """A diffusion pipeline fills a GPU, not a core."""
+    paints = settings.generator.backend_for(settings.preset) == "diffusers"
+    return Place.DRIVER if paints else Place.ANY_WORKER
+
+
+@runs_on(_place)
 async def draw(bench: Bench, order: dict[str, Any]) -> dict[str, Any]:
     """An image for `order`'s topic and subtopic, the text that it must show, and where it came from."""
     settings = bench.settings.generator

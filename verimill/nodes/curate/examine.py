@@ -1,15 +1,15 @@
 """The steps that put a round's candidates, retrieved or generated, before the Verifier."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Iterable
 from importlib import import_module
 
-from verimill.errors import ModelDown, Rejection, Unavailable
 from verimill.nodes.bench import Bench
 from verimill.nodes.curate.collection import Collection, collection_of
 from verimill.nodes.curate.coverage import Room
+from verimill.nodes.curate.faults import fields_or_fault
 from verimill.nodes.curate.state import Outcome, Record, State
-from verimill.nodes.step import Update, rejected, together
+from verimill.nodes.step import Update, together
 from verimill.tools.pictures import Picture
 
 CREDITS = ("title", "source", "licence", "attribution", "url")
@@ -26,17 +26,26 @@ async def verify(state: State, bench: Bench) -> Update:
             data = await collection.source.fetch(hit)
             return await bench.eyes.keep(await asyncio.to_thread(Picture.read, data, hit["id"]))
 
-    async def obtain(found: Record) -> Record:
-        return {"image": await collection.ledger.admit(found["hit"], lambda: fetch(found["hit"]))}
+    async def obtain(hit: Record) -> Record:
+        return {"image": await collection.ledger.admit(hit, lambda: fetch(hit))}
 
     outcomes: list[Outcome] = []
     waiting = state["candidates"]
-    # A batch is no larger than the room that is left, so the target is never passed.
-    while waiting and (size := int(min(room.settings.batch, room.retrieved))) > 0:
-        batch, waiting = waiting[:size], waiting[size:]
-        rows = [_retrieved(found, len(state["rounds"]) + 1) for found in batch]
-        outcomes += await _check(collection, rows, batch, obtain)
-        collection.seen.update(found["hit"]["id"] for found in batch)
+    obtaining: list[asyncio.Task[Record]] = []
+    try:
+        # A batch is no larger than the room that is left, so the target is never passed.
+        while waiting and (size := int(min(room.settings.batch, room.retrieved))) > 0:
+            # The next batch is fetched while this one is checked, as far as it is sure to have room.
+            sure = waiting[len(obtaining) : int(min(2 * room.settings.batch, room.retrieved))]
+            obtaining += [asyncio.create_task(obtain(found["hit"])) for found in sure]
+            rows = [_retrieved(found, len(state["rounds"]) + 1) for found in waiting[:size]]
+            outcomes += await _check(collection, rows, obtaining[:size])
+            collection.seen.update(row["id"] for row in rows)
+            waiting, obtaining = waiting[size:], obtaining[size:]
+    finally:
+        for task in obtaining:
+            task.cancel()
+        await asyncio.gather(*obtaining, return_exceptions=True)
     if not room.target:
         collection.seen = {found["hit"]["id"] for found in state["candidates"]}  # A listing never repeats.
     return {"retrieved": outcomes, "generated": [], "candidates": [], **collection.ledger.output()}
@@ -49,7 +58,7 @@ async def verify_generated(state: State, bench: Bench) -> Update:
     for start in range(0, len(state["candidates"]), size):
         batch = state["candidates"][start : start + size]
         rows = [_generated(ordered, len(state["rounds"]) + 1) for ordered in batch]
-        outcomes += await _check(collection, rows, batch, lambda ordered: bench.work(draw, ordered["order"]))
+        outcomes += await _check(collection, rows, (bench.work(draw, ordered["order"]) for ordered in batch))
     return {"generated": outcomes, "candidates": [], **collection.ledger.output()}
 
 
@@ -77,13 +86,10 @@ def _generated(ordered: Record, round: int) -> Record:
 
 
 async def _check(
-    collection: Collection,
-    rows: list[Record],
-    batch: list[Record],
-    obtain: Callable[[Record], Awaitable[Record]],
+    collection: Collection, rows: list[Record], obtaining: Iterable[Awaitable[Record]]
 ) -> list[Outcome]:
     """Obtain each row's image, verify those that have one, and record all of them in order."""
-    for row, gain in zip(rows, await together(_or_why_not(obtain(item)) for item in batch), strict=True):
+    for row, gain in zip(rows, await together(map(fields_or_fault, obtaining)), strict=True):
         row |= gain
     verdicts = iter(await collection.verifier.check([row for row in rows if row["image"]]))
     rows = [next(verdicts) if row["image"] else row for row in rows]
@@ -91,17 +97,6 @@ async def _check(
     for row in rows:
         _record(collection, row)
     return [_outcome(row) for row in rows if "error" not in row]
-
-
-async def _or_why_not(obtaining: Awaitable[Record]) -> Record:
-    try:
-        return await obtaining
-    except Rejection as rejection:
-        return rejected(rejection)
-    except ModelDown:
-        raise
-    except Unavailable as error:
-        return {"error": str(error)}
 
 
 def _record(collection: Collection, row: Record) -> None:

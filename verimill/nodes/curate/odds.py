@@ -17,8 +17,8 @@ from scipy.special import expit, logit
 from verimill.errors import Rejection
 from verimill.models.model import Model
 from verimill.nodes.curate.scorers import UNASKED, Scores, is_a_kind, kind_of, kinds_of, rivals_of, winner
-from verimill.nodes.curate.screening import in_thread
 from verimill.reading.topics import Topic
+from verimill.tools.computing import in_thread
 from verimill.tools.pictures import Picture
 from verimill.tools.sentences import embed
 

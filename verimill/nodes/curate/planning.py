@@ -16,7 +16,9 @@ from verimill.nodes.curate.state import Goal, Policy, Query, State
 from verimill.nodes.experience import recall
 from verimill.nodes.step import Update
 from verimill.reading.topics import Topic
+from verimill.settings import Settings
 from verimill.sources import Source
+from verimill.sources.web.searxng import Searxng
 
 RECALLED_QUERIES = 2  # For each cell.
 RECALLED_ADVICE = 2
@@ -25,7 +27,7 @@ RECALLED_ADVICE = 2
 async def plan(state: State, bench: Bench) -> Update:
     fresh: Update = {"goal": _goal(state, bench), "accepted": [], "rejected": [], "rounds": [], "ended": None}
     collection, target = await collection_of(cast(State, fresh), bench), fresh["goal"]["target"]
-    check_target(collection.source, target)
+    check_source(collection.source, target, bench.settings)
     library = await recall("curate")
     queries = await _queries(collection, library, bench) if target else []
     listing = new_query("", None, None, "listing")
@@ -40,9 +42,14 @@ async def plan(state: State, bench: Bench) -> Update:
     }
 
 
-def check_target(source: Source, target: int | None) -> None:
+def check_source(source: Source, target: int | None, settings: Settings) -> None:
     if source.remote and not target:
         raise UsageError(f"A search of {source.name} has no end. Say how many images you want: --target N.")
+    if isinstance(source, Searxng) and not settings.sources.allow_unlicensed:
+        raise UsageError(
+            "SearXNG knows no licences, so every image would be rejected. To keep such images, "
+            "set allow_unlicensed = true under [sources] in the config."
+        )
 
 
 def _goal(state: State, bench: Bench) -> Goal:

@@ -1,22 +1,20 @@
 """The Verifier's checks of pixels and text. Each raises `Rejection`, and none needs a language model."""
 
-import asyncio
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from verimill.errors import Rejection
 from verimill.nodes.bench import Bench
+from verimill.nodes.placement import Place, runs_on
 from verimill.nodes.step import rejected
 from verimill.settings import Settings
 from verimill.settings.checks import CheckSettings
 from verimill.tools.boxes import scaled
-from verimill.tools.cores import threads
+from verimill.tools.computing import in_thread
 from verimill.tools.duplicates.copies import Specimen, compare_pixels, compare_text, hash_of
 from verimill.tools.pictures import Picture
 from verimill.tools.pixels import crop
@@ -28,7 +26,6 @@ from verimill.tools.textimages.paddle import read_with_paddle
 from verimill.tools.textimages.reader import read_lines
 from verimill.tools.textimages.watermarks import find_watermark
 
-T = TypeVar("T")
 Findings = dict[str, Any]
 """Fields for the row. With `reason` and `detail` if a check failed."""
 
@@ -37,28 +34,21 @@ _GLANCE_SLACK = 1.2  # Before OCR has shown where the text is, only plain blur i
 _SAMPLED_LINES = 24
 
 
-@cache
-def _threads() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(threads(16), "verimill-checks")
-
-
-async def in_thread(compute: Callable[..., T], *arguments: Any) -> T:
-    """In threads of their own, so that a batch's OCR does not hold up the loop's other blocking calls."""
-    return await asyncio.get_running_loop().run_in_executor(_threads(), compute, *arguments)
-
-
+@runs_on(Place.FREE_WORKER)
 async def glance(bench: Bench, image: str) -> Findings:
     """Size, contrast and blur, and the hash that finds copies."""
     picture = await bench.eyes.open(image)
     return await in_thread(_glance, picture, bench.settings.checks)
 
 
+@runs_on(Place.FREE_WORKER)
 async def read(bench: Bench, image: str, asked: str | None) -> Findings:
     """OCR, and every check of the text."""
     picture = await bench.eyes.open(image)
     return await in_thread(_read, picture, asked, bench.settings)
 
 
+@runs_on(Place.FREE_WORKER)
 async def compare(bench: Bench, images: list[str], lines: list[list[TextLine]] | None) -> int | None:
     """Which of two images is the better copy (1, 0 or -1), if they are copies: by text, or by pixels alone."""
     pictures = await bench.pictures(images)

@@ -9,8 +9,8 @@ import numpy as np
 from verimill.nodes.bench import Bench
 from verimill.nodes.curate.odds import by_odds
 from verimill.nodes.curate.scorers import by_choice, by_clip, kind_of, kinds_of, winner
-from verimill.nodes.curate.screening import in_thread
 from verimill.reading.topics import Topic
+from verimill.tools.computing import in_thread
 from verimill.tools.pictures import Picture
 
 CLEAR = 0.45  # Log-odds by which a topic must lead before a caption names it.

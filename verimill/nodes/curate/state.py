@@ -6,7 +6,7 @@ from langgraph.channels import EphemeralValue
 from pydantic import Field
 from typing_extensions import TypedDict
 
-Record = dict[str, Any]
+from verimill.nodes.records import Record
 
 SOURCE = "A folder or file of images, `commons`, `openverse` or `searxng:URL`."
 TARGET = "Search and generate until this many images are accepted. Without it, check every image of a folder."

@@ -7,11 +7,11 @@ from typing import Any
 
 import orjson
 
-from verimill.errors import ModelDown, Rejection, Unavailable
 from verimill.nodes.bench import Bench, Work
 from verimill.nodes.curate.captions import describe
+from verimill.nodes.curate.faults import fields_or_fault
 from verimill.nodes.curate.screening import compare, glance, read
-from verimill.nodes.step import rejected, together
+from verimill.nodes.step import together
 from verimill.reading.topics import Topic
 from verimill.tools.duplicates.lookalikes import Lookalikes, closest, text_keys
 
@@ -71,9 +71,8 @@ class _Batch:
         await together(self._apply(image, glance) for image in self._images)
         await self._compare(await asyncio.to_thread(self._pairs_by_pixels), by_text=False)
         while waiting := self._without_duplicates():
-            ready = [image for image in waiting if not any(other.open for other in image.better)] or waiting[
-                :1
-            ]
+            unbeaten = [image for image in waiting if not any(other.open for other in image.better)]
+            ready = unbeaten or waiting[:1]  # Copies can beat each other in a ring.
             if unread := [image for image in ready if image.lines is None]:
                 await together(self._apply(image, read, image.row.get("asked")) for image in unread)
                 await self._compare(await asyncio.to_thread(self._pairs_by_text, unread), by_text=True)
@@ -84,14 +83,7 @@ class _Batch:
 
     async def _apply(self, image: _Image, work: Work, *arguments: Any) -> None:
         row = image.row
-        try:
-            found = await self._bench.work(work, row["image"], *arguments)
-        except Rejection as rejection:
-            found = rejected(rejection)
-        except ModelDown:
-            raise
-        except Unavailable as error:
-            found = {"error": str(error)}
+        found = await fields_or_fault(self._bench.work(work, row["image"], *arguments))
         row |= found | {key: row[key] | found.get(key, {}) for key in ("scores", "evidence")}
 
     async def _describe(self, image: _Image) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import uuid
 from collections import Counter
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
 from typing import Any, get_args
@@ -11,23 +11,23 @@ from typing import Any, get_args
 import ray
 from ray.exceptions import RayError
 
-from verimill.errors import ModelDown, Unavailable, UsageError
+from verimill.errors import Unavailable, UsageError
 from verimill.memory.experience import Entries
 from verimill.memory.store import Store
 from verimill.models.backend import Request
 from verimill.nodes.bench import Bench, Work, Worker
 from verimill.nodes.context import Context
+from verimill.nodes.placement import Place, place_of
 from verimill.running.cluster.connection import nodes, start_on
 from verimill.running.cluster.hand import Hand
 from verimill.running.cluster.models import ClusterBackend
 from verimill.running.cluster.parcels import CHUNK, Parcel, chunks, media_in, pack
+from verimill.running.cluster.roster import Roster
 from verimill.running.outcomes import caught, unwrapped
 from verimill.settings import Role
-from verimill.tools.placing import place
 from verimill.tools.shelf import shelve_bytes
 
 LOOK_SECONDS = 2  # Between looks for nodes that have joined, and workers to replace.
-ABSENCE_SECONDS = 120  # With no worker for this long, the run stops.
 TRIES = 4  # A task that this many workers died under is probably what killed them.
 GRAPH_SLACK = 8
 
@@ -36,40 +36,41 @@ class ClusterCrew:
     def __init__(self, context: Context, store: Store, worker: Worker) -> None:
         self.context, self.machines = context.for_run(store, worker, ClusterBackend), 1
         self._root, self._bench = store.folder, self.context.bench
-        self._load: Counter[Any] = Counter()
-        """The workers that are ready, and how many tasks each has."""
+        self._roster = Roster()
         self._placed: Counter[str] = Counter()
         """Workers on each node, those that are starting too."""
         self._tasks: set[asyncio.Task[None]] = set()
-        self._ready = asyncio.Event()
-        self._fault: Exception | None = None
 
     async def invoke(self, home: str, given: dict[str, Any], experience: Entries | None) -> dict[str, Any]:
-        return await self._send("invoke", given, GRAPH_SLACK, home, given, experience)
+        wait = self._roster.wait_for_any
+        return await self._send("invoke", (home, given, experience), media_in(given), wait, GRAPH_SLACK)
 
     async def work(self, bench: Bench, work: Work, arguments: tuple[Any, ...]) -> Any:
-        settings = bench.settings
-        if work.__name__ == "draw" and settings.generator.backend_for(settings.preset) == "diffusers":
-            return unwrapped(await caught(work(bench, *arguments)))  # A pipeline fills a GPU, not a core.
-        return await self._send("work", arguments, 0, work, arguments)
+        place = place_of(work, bench.settings)
+        if place is Place.DRIVER:
+            return unwrapped(await caught(work(bench, *arguments)))
+        wait = self._roster.wait_for_a_free_one if place is Place.FREE_WORKER else self._roster.wait_for_any
+        return await self._send("work", (work, arguments), media_in(arguments), wait, slack=0)
 
-    async def _send(self, method: str, data: Any, slack: int, *arguments: Any) -> Any:
-        names = media_in(data)
+    async def _send(
+        self,
+        method: str,
+        arguments: tuple[Any, ...],
+        names: list[str],
+        wait: Callable[[], Awaitable[None]],
+        slack: int,
+    ) -> Any:
         small, large = await asyncio.to_thread(self._gather, names)
         for _ in range(TRIES):
-            await self._wait_for_a_hand()
-            hand = place(self._load, names[0] if names else None, slack)
-            self._load[hand] += 1
-            try:
-                uploads = {name: await self._upload(hand, name) for name in large}
-                result, files = unwrapped(await getattr(hand, method).remote(small, uploads, *arguments))
-            except RayError as error:
-                self._drop(hand)
-                cause = str(error).splitlines()[0]
-                continue
-            finally:
-                if hand in self._load:
-                    self._load[hand] -= 1
+            await wait()
+            with self._roster.lend(names[0] if names else None, slack) as hand:
+                try:
+                    uploads = {name: await self._upload(hand, name) for name in large}
+                    result, files = unwrapped(await getattr(hand, method).remote(small, uploads, *arguments))
+                except RayError as error:
+                    self._drop(hand)
+                    cause = str(error).splitlines()[0]
+                    continue
             for name, content in files.items():
                 await asyncio.to_thread(shelve_bytes, self._root, name, content)
             return result
@@ -85,17 +86,6 @@ class ClusterCrew:
         while chunk := await asyncio.to_thread(next, pieces, b""):
             await hand.receive.remote(upload, chunk)
         return upload
-
-    async def _wait_for_a_hand(self) -> None:
-        try:
-            async with asyncio.timeout(ABSENCE_SECONDS):
-                while not (self._load or self._fault):
-                    self._ready.clear()
-                    await self._ready.wait()
-        except TimeoutError:
-            raise ModelDown(f"The Ray cluster has had no free core for {ABSENCE_SECONDS} s.") from None
-        if self._fault:
-            raise self._fault
 
     async def recruit(self) -> None:
         found = await asyncio.to_thread(nodes)
@@ -120,22 +110,21 @@ class ClusterCrew:
             unwrapped(
                 await hand.begin.remote(version("verimill"), bench.settings, own, bench.channels, files)
             )
-            self._load[hand] = 0
-            self._ready.set()
+            self._roster.add(hand)
             while True:
                 for number, question in await hand.collect.remote():
                     self.start(self._answer(hand, number, *question))
         except Exception as error:
             if not isinstance(error, RayError) or "ModuleNotFoundError" in str(error):
                 remedy = "Install Verimill, and any channels of yours, on every node."
-                self._fault = UsageError(f"A Ray worker cannot start. {remedy} {str(error).splitlines()[-1]}")
-                self._ready.set()
+                cause = str(error).splitlines()[-1]
+                self._roster.fail(UsageError(f"A Ray worker cannot start. {remedy} {cause}"))
             self._drop(hand)
             self._placed[node] -= 1
 
     def _drop(self, hand: Any) -> None:
         """One that is only unwell is ended too, so that its tasks start again and its core is used again."""
-        self._load.pop(hand, None)
+        self._roster.drop(hand)
         ray.kill(hand)
 
     async def _answer(
@@ -155,9 +144,9 @@ class ClusterCrew:
         for task in self._tasks:
             task.cancel()
         with suppress(TimeoutError):
-            ends = asyncio.gather(*(hand.end.remote() for hand in self._load), return_exceptions=True)
+            ends = asyncio.gather(*(hand.end.remote() for hand in self._roster.load), return_exceptions=True)
             await asyncio.wait_for(ends, 1)
-        for hand in self._load:
+        for hand in self._roster.load:
             ray.kill(hand)
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections import Counter
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +14,10 @@ from verimill.models.backend import Reply, Request
 from verimill.models.embedded import EmbeddedBackend
 from verimill.running.cluster.connection import nodes, start_on
 from verimill.running.cluster.parcels import Parcel, pack, unpack
+from verimill.running.cluster.roster import Roster
 from verimill.running.outcomes import Outcome, caught, unwrapped
 from verimill.settings.model import ModelSettings
 from verimill.settings.tuned import is_tuned
-from verimill.tools.placing import place
 
 SLACK = 16  # Requests on the same images go to the same copy, unless it has this many more than another.
 GPU_SHARE = 0.25  # So that several roles' models fit beside each other.
@@ -29,10 +29,12 @@ class Copy:
 
     async def start(self, settings: ModelSettings, threads: int, weights: Parcel) -> Outcome:
         os.environ["OMP_NUM_THREADS"] = str(threads)
+        folder = unpack(self, weights)
         if weights:
-            settings = settings.model_copy(update={"name": str(unpack(self, weights))})
+            settings = settings.model_copy(update={"name": str(folder)})
         self._backend = EmbeddedBackend(settings)
         _, error = await caught(self._backend.start())
+        shutil.rmtree(folder, ignore_errors=True)  # Now, since the actor ends by being killed.
         return self._backend.name, error
 
     async def complete(self, request: Request) -> Outcome:
@@ -42,20 +44,19 @@ class Copy:
 class ClusterBackend:
     def __init__(self, settings: ModelSettings) -> None:
         self.settings, self.name = settings, EmbeddedBackend(settings).name
-        self._load: Counter[Any] = Counter()
-        """The living copies, and how many requests each has."""
+        self._copies = Roster()
         self._starting = asyncio.Lock()
 
     async def start(self) -> None:
         async with self._starting:
-            if self._load:
+            if self._copies.load:
                 return
             found, weights = await asyncio.gather(asyncio.to_thread(nodes), asyncio.to_thread(self._weights))
             gpus = [node for node in found for _ in range(int(node["Resources"].get("GPU", 0)))]
             await asyncio.gather(
                 *(self._start_on(node, GPU_SHARE * bool(gpus), weights) for node in gpus or found)
             )
-            if not self._load:
+            if not self._copies.load:
                 raise Unavailable(f"No Ray node had room for {self.settings.name}, or could load it.")
 
     async def _start_on(self, node: dict[str, Any], gpus: float, weights: Parcel) -> None:
@@ -65,7 +66,7 @@ class ClusterBackend:
             self.name = unwrapped(
                 await copy.start.remote(self.settings, int(node["Resources"]["CPU"]), weights)
             )
-            self._load[copy] = 0
+            self._copies.add(copy)
         except (RayError, TimeoutError):
             kill(copy)
 
@@ -74,21 +75,19 @@ class ClusterBackend:
         return pack(folder, [path.name for path in folder.iterdir()]) if is_tuned(self.settings.name) else {}
 
     async def complete(self, request: Request) -> Reply:
-        for _ in range(len(self._load) + 2):
+        for _ in range(len(self._copies.load) + 2):
             await self.start()
-            copy = place(self._load, request.images[0].digest if request.images else None, SLACK)
-            self._load[copy] += 1
-            try:
-                return unwrapped(await copy.complete.remote(request))
-            except RayError:
-                self._load.pop(copy, None)
-                kill(copy)
-            finally:
-                if copy in self._load:
-                    self._load[copy] -= 1
+            with self._copies.lend(request.images[0].digest if request.images else None, SLACK) as copy:
+                try:
+                    return unwrapped(await copy.complete.remote(request))
+                except RayError:
+                    self._drop(copy)
         raise Unavailable(f"Every copy of {self.name} that was given this request died.")
 
     async def close(self) -> None:
-        for copy in self._load:
-            kill(copy)
-        self._load.clear()
+        for copy in list(self._copies.load):
+            self._drop(copy)
+
+    def _drop(self, copy: Any) -> None:
+        self._copies.drop(copy)
+        kill(copy)

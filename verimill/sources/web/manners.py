@@ -20,6 +20,10 @@ MAX_HOLD = 86_400
 T = TypeVar("T")
 
 
+class HostDown(Unavailable):
+    """Every try failed, and not because the host asked for patience."""
+
+
 def user_agent(settings: SourceSettings) -> str:
     """Blocks."""
     contact = f" ({settings.contact.strip()})" if settings.contact.strip() else ""
@@ -51,7 +55,8 @@ async def body_of(response: aiohttp.ClientResponse, limit: int) -> bytes | None:
 def check_load(response: aiohttp.ClientResponse) -> None:
     """Raise `Outage` for a status that may pass."""
     if response.status in (408, 425, 429) or response.status >= 500:
-        raise Outage(f"It answered with status {response.status}.", wait=retry_after(response.headers))
+        wait = retry_after(response.headers)
+        raise Outage(f"It answered with status {response.status}.", response.status, wait=wait)
 
 
 class Retrying:
@@ -72,7 +77,8 @@ class Retrying:
                     until = time.monotonic() + min(outage.wait, MAX_HOLD)
                     self._held[host] = max(until, self._held.get(host, until))
                 if (tries := tries + 1) > self._retries:
-                    raise Unavailable(f"{host} is not available. {outage} Run again later.") from None
+                    kind = Unavailable if outage.wait or outage.status == 429 else HostDown
+                    raise kind(f"{host} is not available. {outage} Run again later.") from None
                 if not outage.wait:
                     await sleep(pause(tries, 0))
 
