@@ -4,14 +4,10 @@ import hashlib
 from functools import lru_cache
 from pathlib import Path
 
-from verimill.errors import Rejection
 from verimill.tools.files import checksum
 from verimill.tools.pictures import MAX_FILE_BYTES, Picture
-from verimill.tools.shelf import FOLDER, shelve_file, shelve_picture
+from verimill.tools.shelf import shelve_file, shelve_picture
 
-__all__ = ["FOLDER", "Media"]
-
-MAX_VIDEO_BYTES = 16 * 2**30
 REMEMBERED = 4096
 
 
@@ -23,14 +19,16 @@ class Media:
         self._file_digest = lru_cache(REMEMBERED)(_digest)
         self._admitted: dict[Path, str] = {}
 
-    def digest(self, image: Path | bytes) -> str:
-        """Changes whenever the content does, or a file appears or disappears."""
+    def digest(self, image: Path | bytes) -> str | None:
+        """None for a file that is missing, unreadable or too large."""
         if isinstance(image, bytes):
             return hashlib.sha256(image).hexdigest()
         return self._file_digest(image, MAX_FILE_BYTES)
 
-    def video_digest(self, video: Path) -> str:
-        return self._file_digest(video, MAX_VIDEO_BYTES)
+    def video_digest(self, video: Path) -> str | None:
+        from verimill.tools.video import container
+
+        return self._file_digest(video, container.MAX_FILE_BYTES)
 
     def admit(self, image: Path | bytes, name: str) -> str:
         """Store the normalised image and return its path below the run folder, or raise `Rejection`."""
@@ -47,20 +45,15 @@ class Media:
         return self._admitted.get(image) if isinstance(image, Path) else None
 
     def admit_video(self, video: Path) -> str:
-        match self.video_digest(video):
-            case "unusable False":
-                raise Rejection("video_missing", f"There is no file {video.name}.")
-            case "unusable True":
-                raise Rejection("video_too_large", f"{video.name} is over {MAX_VIDEO_BYTES >> 30} GB.")
-            case "unreadable":
-                raise Rejection("video_corrupt", f"{video.name} cannot be read.")
-        return shelve_file(self._run, video)
+        """Store a clip and return its path below the run folder. One over a limit is not copied."""
+        from verimill.tools.video.timeline import survey
+
+        survey(video)
+        return shelve_file(self._run, video, self.video_digest(video))
 
 
-def _digest(path: Path, limit: int) -> str:
+def _digest(path: Path, limit: int) -> str | None:
     try:
-        if not path.is_file() or path.stat().st_size > limit:
-            return f"unusable {path.is_file()}"
-        return checksum(path)
+        return checksum(path) if path.is_file() and path.stat().st_size <= limit else None
     except (OSError, ValueError):
-        return "unreadable"
+        return None

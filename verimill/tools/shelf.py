@@ -28,9 +28,9 @@ def shelve_bytes(root: Path, name: str, data: bytes) -> None:
             file.write(data)
 
 
-def shelve_file(root: Path, source: Path) -> str:
-    """Copy a file of any size, and return its path below `root`."""
-    stem = f"{FOLDER}/{checksum(source)[:32]}"
+def shelve_file(root: Path, source: Path, known: str | None = None) -> str:
+    """Copy a file of any size, and return its path below `root`. `known` is its checksum."""
+    stem = f"{FOLDER}/{(known or checksum(source))[:32]}"
     name = stem + source.suffix.lower() if NAME.fullmatch(stem + source.suffix.lower()) else f"{stem}.bin"
     if _lacks(root / name, source.stat().st_size):
         with source.open("rb") as original, replacing(root / name) as file:

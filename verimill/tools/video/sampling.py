@@ -66,8 +66,7 @@ def sample(path: str | Path, count: int, *, spare: int = 0, side: int = SIDE) ->
         raise ValueError("`count` must be at least 1.")
     path, needed = Path(path), count + spare
     slots = max(SLOTS, 2 * needed)
-    with open_video(path) as stream:
-        timeline = survey(stream, path.name)
+    timeline = survey(path)
     wanted = timeline.to_decode(needed, slots)
     seen = _watch(path, timeline, wanted, slots, side)
     if not wanted.all() and (seen is None or len(seen.held) < max(needed / 2, 2)):

@@ -2,6 +2,7 @@
 
 from array import array
 from dataclasses import dataclass
+from pathlib import Path
 from typing import cast
 
 import av
@@ -10,7 +11,7 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from verimill.errors import Rejection
-from verimill.tools.video.container import packets
+from verimill.tools.video.container import open_video, packets
 
 MAX_HOURS = 4
 MAX_FRAMES = 1_000_000
@@ -62,8 +63,13 @@ def is_unstamped(stream: VideoStream) -> bool:
     return stream.container.format.name == "avi" and stream.codec_context.name in ("h264", "hevc")
 
 
-def survey(stream: VideoStream, name: str) -> Timeline:
-    """Read through the file without decoding it."""
+def survey(path: Path) -> Timeline:
+    """Read through the file without decoding it. Raises `Rejection` for a damaged clip, or one over a limit."""
+    with open_video(path) as stream:
+        return _timeline(stream, path.name)
+
+
+def _timeline(stream: VideoStream, name: str) -> Timeline:
     unit = float(stream.time_base or 0)
     usual = 1 / float(stream.guessed_rate or 25)
     start = cast(InputContainer, stream.container).start_time
