@@ -15,6 +15,7 @@ from verimill.models.backend import Request
 from verimill.models.meter import Meter, Usage
 from verimill.models.served import ServedBackend, client, silence
 from verimill.nodes.verify.claim import Finding
+from verimill.running.experience import FIRST_BOUNDARY
 from verimill.running.outage import OUTAGE_INPUTS
 from verimill.settings.model import ModelSettings
 
@@ -37,7 +38,8 @@ def test_a_lasting_outage_stops_the_run_early(tmp_path, monkeypatch, graph):
         settings = {"curate__topics": write_topics(tmp_path), "curate__batch": 8}
     summary, _ = run(tmp_path, graph, lambda call: Respond(status=500), source, **settings)
     assert (summary["accepted"], summary["rejected"]) == (0, 0)
-    assert OUTAGE_INPUTS <= summary["failed"] <= OUTAGE_INPUTS + 4
+    least = FIRST_BOUNDARY if graph == "caption" else OUTAGE_INPUTS
+    assert least <= summary["failed"] <= least + 4
     assert summary["pending"] == MANY - summary["failed"]
 
 

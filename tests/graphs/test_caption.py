@@ -186,7 +186,7 @@ def test_a_claim_on_which_the_votes_split_is_neither_kept_nor_held_against_a_cap
 
 @pytest.mark.parametrize(
     ("reply", "reason"),
-    [("", "bad_reply"), (Respond("A white block and a", finish_reason="length"), "truncated")],
+    [(" ", "bad_reply"), (Respond("A white block and a", finish_reason="length"), "truncated")],
 )
 def test_a_bad_reply_costs_its_own_dimension(caption, reply, reason):
     studio = Studio(lambda call: reply if "background" in call.prompt else RICH)
@@ -198,7 +198,7 @@ def test_a_bad_reply_costs_its_own_dimension(caption, reply, reason):
 
 
 def test_a_later_bad_reply_keeps_the_best_caption_so_far(caption):
-    (row,), _ = caption(Studio(GOOD, ""))
+    (row,), _ = caption(Studio(GOOD, " "))
     assert row["caption"] == GOOD and row["evidence"]["stopped"]["reason"] == "bad_reply"
 
 

@@ -9,27 +9,25 @@ from verimill.nodes.caption.pair import collect, pair
 from verimill.nodes.caption.refine import refine, reflect
 from verimill.nodes.caption.state import Captions, Loop, Rows, State, Video
 from verimill.nodes.context import Context
-from verimill.nodes.step import Edge, Step
+from verimill.nodes.step import Edge, Fork, Step
 
 
 def each_dimension(state: State) -> list[Send] | str:
     return [Send("describe", {"task": task}) for task in state["tasks"]] or "collect"
 
 
-def onward(state: Loop) -> str:
-    """A reply that cannot be used ends its own loop, with the captions that it has."""
-    return "pair" if state.get("rejection") else state["next"]
-
-
 loop = StateGraph(Loop, context_schema=Context, output_schema=Rows)
-for step in (generate, score, trim, refine, reflect, pair):
-    loop.add_node(step.__name__, Step(step))
+for step, onward in (
+    (generate, ["score"]),
+    (score, ["trim"]),
+    (trim, ["refine", "reflect"]),
+    (refine, ["generate"]),
+    (reflect, ["generate"]),
+):
+    # A reply that cannot be used ends its own loop, with the captions that it has.
+    loop.add_node(step.__name__, Fork(step, if_rejected="pair"), destinations=(*onward, "pair"))
+loop.add_node("pair", Step(pair))
 loop.add_edge(START, "generate")
-loop.add_conditional_edges("generate", Edge(onward), ["score", "pair"])
-loop.add_conditional_edges("score", Edge(onward), ["trim", "pair"])
-loop.add_conditional_edges("trim", Edge(onward), ["refine", "reflect", "pair"])
-loop.add_conditional_edges("refine", Edge(onward), ["generate", "pair"])
-loop.add_conditional_edges("reflect", Edge(onward), ["generate", "pair"])
 loop.set_finish_point("pair")
 
 builder = StateGraph(State, context_schema=Context, input_schema=Video, output_schema=Captions)

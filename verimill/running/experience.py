@@ -2,18 +2,21 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from langgraph.store.base import BaseStore
 
-from verimill.errors import UsageError
+from verimill.errors import Rejection, Unavailable, UsageError
 from verimill.memory.experience import Entries, Lesson, Library
 from verimill.memory.store import Row, Store
+from verimill.models.hub import Hub
+from verimill.settings import Role
 from verimill.tools.files import replacing
 
 FILE = "experience.db"
 FIRST_BOUNDARY, GROWTH, LONGEST_BATCH = 2, 4, 2048
+HELPING_ROLES: tuple[Role, ...] = ("judge", "writer")
 
 
 class Experience:
@@ -70,3 +73,15 @@ class Experience:
                 raise
             cause = getattr(error, "strerror", error)
             raise UsageError(f"{self._file} cannot be used as an experience library: {cause}.") from error
+
+
+async def outage_of(hub: Hub, role: Role) -> Unavailable | None:
+    """Whether inputs failed because a model is down. If so the library must wait for their lessons."""
+    for asked in (role, *filter(hub.has_own, HELPING_ROLES)):
+        try:
+            with suppress(Rejection):  # A refusal is an answer too.
+                # The count of calls is a draw that no stored reply has.
+                await (await hub.model(asked)).once("Say yes.", max_tokens=16, draw=hub.meter.used.calls)
+        except Unavailable as error:
+            return error
+    return None

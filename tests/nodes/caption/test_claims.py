@@ -2,7 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from verimill.nodes.caption.claims import plainer, sentences, shorter, spans, split_claims
+from verimill.nodes.caption.claims import parts, plainer, sentences, shorter, spans
+
+
+def split_claims(text):
+    return list(dict.fromkeys(part for sentence in sentences(text) for part in parts(sentence)))
 
 
 @pytest.mark.parametrize(

@@ -115,11 +115,6 @@ def _runs_on(piece: str, joint: str, rest: str) -> bool:
     return joint == ", " and bool(adjective) and not (new or hedged or _LINK.match(rest))
 
 
-def split_claims(text: str) -> list[str]:
-    """The distinct claims of a caption, in order."""
-    return list(dict.fromkeys(part for sentence in sentences(text) for part in parts(sentence)))
-
-
 def plainer(sentence: str) -> str:
     """The sentence without its adjectives of mood and its hedged asides."""
     text = _ASIDE.sub(lambda aside: "" if aside["verb"] else ",", sentence)

@@ -11,8 +11,9 @@ from verimill.nodes.caption import camera
 from verimill.nodes.caption.lessons import opening
 from verimill.nodes.caption.state import Footage, State, Task, View
 from verimill.nodes.experience import recall
-from verimill.nodes.step import Update
+from verimill.nodes.step import Update, rejected
 from verimill.settings.principles import load_principles
+from verimill.tools.computing import in_thread
 
 if TYPE_CHECKING:
     from verimill.tools.video.sampling import Clip, Frame
@@ -32,7 +33,7 @@ async def sample(state: State, bench: Bench) -> Update:
         return {
             "tasks": [],
             "rows": None,
-            "rejected": [row | {"reason": fault.reason, "detail": fault.detail}],
+            "rejected": [row | rejected(fault)],
         }
     library, rules = await recall("caption"), rubric.model_dump(mode="json")
     tasks = [
@@ -51,7 +52,7 @@ async def sample(state: State, bench: Bench) -> Update:
 
 async def film(bench: Bench, video: str) -> Footage:
     """The frames that `caption` works on. Raises `Rejection` for a file that cannot be decoded."""
-    clip, moves = await asyncio.to_thread(_watch, bench.eyes.path(video), bench.settings.caption.frames)
+    clip, moves = await in_thread(_watch, bench.eyes.path(video), bench.settings.caption.frames)
 
     async def keep(frames: Sequence["Frame"]) -> View:
         names = [await bench.eyes.keep(frame.picture) for frame in frames]

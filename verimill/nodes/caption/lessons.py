@@ -5,7 +5,7 @@ from functools import cache
 from verimill.memory.experience import Lesson, Library
 from verimill.nodes.caption.state import written
 from verimill.nodes.caption.vocabulary import terms
-from verimill.nodes.verify.state import Record
+from verimill.nodes.records import Record
 from verimill.settings.principles import load_principles
 from verimill.tools.digests import digest
 

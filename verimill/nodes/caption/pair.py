@@ -11,8 +11,8 @@ from verimill.nodes.caption.lessons import lessons_of
 from verimill.nodes.caption.state import Attempt, Claim, Finding, Loop, State, Task, rubric_of, written
 from verimill.nodes.caption.vocabulary import UNSEEN
 from verimill.nodes.experience import remember
+from verimill.nodes.records import Record
 from verimill.nodes.step import Update, rejected
-from verimill.nodes.verify.state import Record
 
 RIVALS = 2  # Each further try is another chance for noise to pass as a gap.
 UNCONFIRMED = {

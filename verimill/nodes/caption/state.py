@@ -6,8 +6,7 @@ from langgraph.channels import EphemeralValue
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from verimill.nodes.evolve.state import gather
-from verimill.nodes.verify.state import Record
+from verimill.nodes.records import Record, gather
 from verimill.settings.principles import Rubric
 
 
@@ -106,7 +105,6 @@ class Loop(Rows, total=False):
     trajectory: list[Attempt]
     findings: dict[str, Finding]
     """By sentence."""
-    next: str
     rejection: Record | None
 
 
