@@ -85,7 +85,9 @@ async def other_spelling(
         return None
     said = _plain(reply.value)
     names = {_plain(other.label) for other in series.readings}
-    if said in names or fuzz.ratio(said, _plain(label)) < SAME_NAME:
+    # OCR can lose a thin letter, which is a large part of a name as short as `IT`.
+    lost_letter = _plain(label) in (said[1:], said[:-1])
+    if said in names or not (lost_letter or fuzz.ratio(said, _plain(label)) >= SAME_NAME):
         return None
     if said.startswith(_plain(label)) and same_answer(said, label):  # It says `June` where `Jun` is printed.
         return None
