@@ -10,11 +10,12 @@ from verimill.nodes.evolve.language import script
 from verimill.nodes.evolve.rewrite import signature
 from verimill.nodes.evolve.rows import candidate_row
 from verimill.nodes.evolve.state import Candidate, State
+from verimill.nodes.records import Record
 from verimill.nodes.step import Update, rejected
 from verimill.nodes.verify.consensus import agree
 from verimill.nodes.verify.gate import check, first_failure
 from verimill.nodes.verify.solvers import read_answer, solve_blind
-from verimill.nodes.verify.state import Record, Task
+from verimill.nodes.verify.state import Task
 from verimill.nodes.verify.tasks import check_task
 from verimill.tools.answers import answers_match
 

@@ -7,8 +7,9 @@ from verimill.nodes.bench import Bench
 from verimill.nodes.evolve import prompts
 from verimill.nodes.evolve.rows import seed_row
 from verimill.nodes.evolve.state import Parent, State
+from verimill.nodes.records import Record
 from verimill.nodes.step import Update, rejected
-from verimill.nodes.verify.state import Record, Task
+from verimill.nodes.verify.state import Task
 from verimill.nodes.verify.tasks import check_task, make_task, posed
 from verimill.tools.figures.figure import KINDS
 

@@ -1,7 +1,8 @@
 """The rows that `evolve` yields."""
 
 from verimill.nodes.evolve.state import Candidate, Parent, State
-from verimill.nodes.verify.state import Record, Task
+from verimill.nodes.records import Record
+from verimill.nodes.verify.state import Task
 from verimill.tools.digests import digest
 
 

@@ -4,12 +4,8 @@ from typing import Annotated, NotRequired
 
 from typing_extensions import TypedDict
 
-from verimill.nodes.verify.state import Record, Seed, Task, Work
-
-
-def gather(old: list[Record], new: list[Record] | None) -> list[Record]:
-    """Adds up the writes of parallel steps. None starts afresh."""
-    return [] if new is None else old + new
+from verimill.nodes.records import Record, gather
+from verimill.nodes.verify.state import Seed, Task, Work
 
 
 class Parent(TypedDict):
