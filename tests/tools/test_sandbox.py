@@ -114,6 +114,31 @@ def test_code_that_proves_nothing_is_void(code, why):
     assert why in checked.detail
 
 
+@pytest.mark.parametrize(
+    "draw",
+    [
+        "from random import random",
+        "import random as module\nrandom = module.random",
+        "found = {}\nexec('from random import random', found)\nrandom = found['random']",
+    ],
+)
+def test_no_value_is_refused_because_of_what_an_earlier_one_left(draw):
+    first = run_program("import random\nrandom.random()").value
+    checked = check_assertions(f"{draw}\nassert random() == {first} + 0 * answer", 7, [6, 8])
+    assert "also accept" in checked.detail
+
+
+def test_each_value_starts_with_no_variables():
+    code = "try:\n    runs += 1\nexcept NameError:\n    runs = 1\nassert runs + 0 * answer == 1"
+    assert "also accept" in check_assertions(code, 7, [6, 8]).detail
+
+
+def test_a_limit_on_a_wrong_value_does_not_hide_that_the_answer_fails():
+    code = "filler = 'x' * (answer - 8) ** 20\nassert answer == 3 + 4"
+    assert check_assertions(code, 8, [11]).status == "failed"
+    assert "stopped on the wrong value 11" in check_assertions(code, 7, [9, 11]).detail
+
+
 def test_text_answers():
     code = "sales = {'North': 3, 'South': 9}\nassert answer == max(sales, key=sales.get)"
     assert check_assertions(code, "South", ["North"]).status == "passed"

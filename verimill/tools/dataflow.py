@@ -19,8 +19,8 @@ class Flow:
     def __init__(self, tree: ast.Module, source: str) -> None:
         self._tree = tree
         self._source = (tree, source)
-        nodes = list(ast.walk(tree))
-        self._parent = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
+        self._parent = _parents(tree)
+        self.nodes = nodes = list(self._parent)
         self._functions = {node.name: node for node in nodes if isinstance(node, ast.FunctionDef)}
         self._bindings: dict[Variable, list[ast.AST]] = defaultdict(list)
         self._outer = {(self._scope(n), name) for n in nodes if isinstance(n, ast.Global) for name in n.names}
@@ -133,6 +133,18 @@ class Flow:
         while node in self._parent:
             node = self._parent[node]
             yield node
+
+
+def _parents(tree: ast.Module) -> dict[ast.AST, ast.AST]:
+    """Breadth first, and without the markers of loading and storing, which are a third of all nodes."""
+    parents: dict[ast.AST, ast.AST] = {}
+    nodes: list[ast.AST] = [tree]
+    for node in nodes:
+        for child in ast.iter_child_nodes(node):
+            if not isinstance(child, ast.expr_context):
+                parents[child] = node
+                nodes.append(child)
+    return parents
 
 
 def _called(node: ast.AST) -> str | None:

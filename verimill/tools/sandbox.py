@@ -9,6 +9,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import count
 from typing import TYPE_CHECKING, Any, Literal
 
 from verimill.tools.dataflow import Flow
@@ -116,13 +117,15 @@ def check_assertions(code: str, answer: Answer, wrong: Sequence[Answer]) -> Chec
         return Checked("void", f"the code is longer than {MAX_CODE_CHARS:,} characters")
     try:
         with PARSING:
-            program, claims = _prepare(_unfenced(code))
+            program = _prepare(_unfenced(code))
     except (SyntaxError, ValueError, RecursionError, MemoryError) as fault:
         return Checked("void", f"the code does not parse: {fault}")
     except _NoEvidence as reason:
         return Checked("void", str(reason))
 
-    broken, error = _broken(program, claims, answer)
+    others = [value for value in wrong if value != answer]
+    trials = _trials(program, [answer, *others])
+    broken, error = next(trials)
     if unrelated := [claim for claim in broken if not claim.dependent]:
         return Checked("void", f"an assertion unrelated to the answer fails: {unrelated[0].text}")
     if broken:
@@ -130,11 +133,9 @@ def check_assertions(code: str, answer: Answer, wrong: Sequence[Answer]) -> Chec
     if error:
         return Checked("void", f"the code stopped: {error}")
 
-    others = [value for value in wrong if value != answer]
     if not others:
         return Checked("void", "there is no wrong value to try the assertions on")
-    for value in others:
-        broken, error = _broken(program, claims, value)
+    for value, (broken, error) in zip(others, trials, strict=True):
         if any(claim.dependent and not claim.restates for claim in broken):
             continue
         if broken:
@@ -156,26 +157,55 @@ class _Claim:
     restates: bool
 
 
+@dataclass(frozen=True)
+class _Program:
+    """Code that notes each failing assertion and goes on, and what is known of each beforehand."""
+
+    code: str
+    claims: list[_Claim]
+    stateless: bool
+    """It can keep nothing outside its variables, as it could in `random` or a `decimal` context."""
+
+
 def _unfenced(code: str) -> str:
     fenced = re.search(r"^[ \t]*```[^\n`]*\n(.*?)(?:```|\Z)", code, re.DOTALL | re.MULTILINE)
     return textwrap.dedent(fenced[1] if fenced else code)
 
 
-def _broken(program: str, claims: list[_Claim], answer: Answer) -> tuple[list[_Claim], str | None]:
-    outcome = run_program(program, answer=answer)
-    match outcome.value:
-        case (list(numbers), str() | None as error):
-            return [claim for number, claim in enumerate(claims) if number in numbers], error
-    return [], outcome.error or "it changed the record of its assertions"
+_TRIALS = """
+def trial(answer):
+    broken, error = set(), None
+    try:
+        exec(code, {"__name__": "__main__", "answer": answer, "_broken": broken})
+    except Exception as raised:
+        error = repr(raised)[:500]
+    return broken, error
+[trial(answer) for answer in answers]
+"""
 
 
-def _prepare(code: str) -> tuple[str, list[_Claim]]:
-    """A program that notes each failing assertion and goes on, and what is known of each beforehand."""
+def _trials(program: _Program, answers: list[Answer]) -> Iterator[tuple[list[_Claim], str | None]]:
+    """For each answer, the claims that it breaks and the error that stopped the code.
+
+    They share one run where that changes nothing: not if the code keeps state, or they pass a limit together.
+    """
+
+    def run(values: list[Answer]) -> Outcome:
+        return run_program(_TRIALS, code=program.code, answers=values)
+
+    shared = run(answers).value if program.stateless else None
+    for place, answer in enumerate(answers):
+        outcome = Outcome([shared[place]]) if shared else run([answer])
+        [(broken, error)] = outcome.value or [((), outcome.error)]
+        yield [claim for number, claim in enumerate(program.claims) if number in broken], error
+
+
+def _prepare(code: str) -> _Program:
     tree = ast.parse(code)
-    asserts = [node for node in ast.walk(tree) if isinstance(node, ast.Assert)]
+    flow = Flow(tree, "answer")
+    asserts = [node for node in flow.nodes if isinstance(node, ast.Assert)]
     if not asserts:
         raise _NoEvidence("the code has no assertion")
-    flow = Flow(tree, "answer")
     if flow.overwritten:
         raise _NoEvidence("the code overwrites `answer`")
     if any(flow.catchable(node) for node in asserts):
@@ -186,29 +216,26 @@ def _prepare(code: str) -> tuple[str, list[_Claim]]:
         raise _NoEvidence("no assertion touches `answer`")
     if all(claim.restates for claim in claims if claim.dependent):
         raise _NoEvidence("the code only restates the answer as a bare literal")
-
-    class Noting(ast.NodeTransformer):
-        def visit_Assert(self, node: ast.Assert) -> list[ast.stmt]:
-            notes = (
-                f"if not ({ast.unparse(test)}): _broken.add({tests.index(test)})"
-                for test in _conjuncts(node.test)
-            )
-            return ast.parse("\n".join(notes)).body
-
-    _wrap_method_keys(tree)
-    program = ast.parse(_HARNESS)
-    next(node for node in program.body if isinstance(node, ast.Try)).body = Noting().visit(tree).body
-    return ast.unparse(program), claims
+    numbers = count()
+    for node in asserts:  # A list with items is true, so the assertion itself never stops the code.
+        node.test = ast.List([_noting(test, next(numbers)) for test in _conjuncts(node.test)], ast.Load())
+        node.msg = None
+    _wrap_method_keys(flow.nodes)
+    return _Program(ast.unparse(tree), claims, not any(map(_may_keep_state, flow.nodes)))
 
 
-_HARNESS = """
-_broken, _error, _list, _repr = set(), None, list, repr
-try:
-    pass
-except Exception as _raised:
-    _error = _repr(_raised)[:500]
-(_list(_broken), _error)
-"""
+def _noting(test: ast.expr, number: int) -> ast.expr:
+    """`test or _broken.add(number)`"""
+    add = ast.Attribute(ast.Name("_broken", ast.Load()), "add", ast.Load())
+    return ast.BoolOp(ast.Or(), [test, ast.Call(add, [ast.Constant(number)], [])])
+
+
+def _may_keep_state(node: ast.AST) -> bool:
+    if isinstance(node, ast.Import):
+        return any(module.name != "math" for module in node.names)
+    if isinstance(node, ast.ImportFrom):
+        return node.module != "math"
+    return isinstance(node, ast.Name) and node.id in ("eval", "exec", "id")
 
 
 def _conjuncts(test: ast.expr) -> Iterator[ast.expr]:
@@ -219,9 +246,9 @@ def _conjuncts(test: ast.expr) -> Iterator[ast.expr]:
         yield test
 
 
-def _wrap_method_keys(tree: ast.Module) -> None:
+def _wrap_method_keys(nodes: list[ast.AST]) -> None:
     """Monty has no bound methods, and models often write `max(sales, key=sales.get)`."""
-    for node in ast.walk(tree):
+    for node in nodes:
         match node:
             case ast.keyword("key", ast.Attribute() as method):
                 node.value = ast.parse(f"lambda _item: {ast.unparse(method)}(_item)", mode="eval").body
