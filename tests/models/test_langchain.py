@@ -74,7 +74,7 @@ async def test_settings_reach_a_copy_of_the_model(wrap):
 
 async def test_images_are_standard_blocks_before_the_prompt():
     picture, seen = Picture.of(Image.new("RGB", (60, 60))), []
-    await ask(Scripted(script=lambda _, messages: seen.extend(messages) or ""), Request("Look", (picture,)))
+    await ask(Scripted(script=lambda _, messages: seen.extend(messages) or "A"), Request("Look", (picture,)))
     image = {"type": "image", "base64": base64.b64encode(picture.data).decode(), "mime_type": "image/png"}
     assert seen[0].content == [image, {"type": "text", "text": "Look"}]
 
@@ -106,8 +106,14 @@ async def test_the_hosts_cache_cannot_repeat_a_vote():
 )
 async def test_each_providers_finish_reason(metadata, text, truncated):
     content = [{"type": "reasoning", "reasoning": "Hm"}, {"type": "text", "text": "Yes"}]
-    [reply] = await ask(Scripted(script=lambda *_: AIMessage(content, response_metadata=metadata)))
+    replies = iter([AIMessage(content, response_metadata=metadata), "Hello."])
+    [reply] = await ask(Scripted(script=lambda *_: next(replies)))
     assert (reply.text, reply.truncated) == (text, truncated)
+
+
+async def test_a_model_whose_every_reply_is_empty_is_down():
+    with pytest.raises(Unavailable, match="empty"):
+        await ask(Scripted(script=lambda *_: ""))
 
 
 async def test_usage_and_log_probabilities():

@@ -4,11 +4,13 @@ import asyncio
 from contextlib import asynccontextmanager
 
 import pytest
+from PIL import Image
 
 from tests.support.server import Respond, scripted_server
 from verimill.memory.replies import RecentReplies
 from verimill.models.hub import Hub
 from verimill.settings import load_settings
+from verimill.tools.pictures import Picture
 
 
 @asynccontextmanager
@@ -28,6 +30,15 @@ async def test_equal_requests_share_a_reply_but_draws_do_not():
         )
         assert first == same == await solver.text("?") != other
         assert len(calls) == 2
+
+
+async def test_a_large_picture_is_shrunk_once_for_all_its_calls(monkeypatch):
+    large, fit, shrunk = Picture.of(Image.new("RGB", (5000, 500))), Picture.fit, []
+    monkeypatch.setattr(Picture, "fit", lambda *given: shrunk.append(given) or fit(*given))
+    async with model(lambda call: "Black.") as (solver, calls):
+        await solver.samples("?", [large], 3, max_tokens=5)
+    assert (len(calls), len(shrunk)) == (3, 1)
+    assert len(calls[0].images[0]) < len(large.base64)
 
 
 async def test_a_cut_off_reply_is_asked_for_again_with_twice_the_limit():

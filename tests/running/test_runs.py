@@ -1,6 +1,7 @@
 """Runs: their files, resuming, outages, budgets and bad input."""
 
 import asyncio
+import itertools
 import json
 import shutil
 
@@ -310,3 +311,14 @@ def test_shared_files_hold_no_secret_and_no_path_of_this_machine(go, tmp_path):
     assert "absent.png" in shared
     assert "hunter2" not in shared
     assert str(tmp_path) not in shared
+
+
+@pytest.mark.parametrize("empty", ["", " "], ids=["no token", "a blank"])
+@pytest.mark.parametrize("good_calls", [0, 9])
+def test_a_server_whose_replies_turn_empty_is_an_outage(tmp_path, go, empty, good_calls):
+    write_seeds(tmp_path, sums(60))
+    turns = itertools.count(1)
+    broken = {"screen": lambda call: Respond(empty) if next(turns) > good_calls else None}
+    summary, _ = go(server_options=broken, concurrency=2)
+    assert (summary["rejected"], summary["failed"] > 0, summary["pending"] > 0) == (0, True, True)
+    assert go()[0]["accepted"] == 60

@@ -4,12 +4,14 @@ import asyncio
 import sqlite3
 from dataclasses import replace
 from typing import Protocol
+from weakref import WeakKeyDictionary
 
 from verimill.errors import ModelDown, Unavailable
 from verimill.models.backend import Backend, Reply, Request
 from verimill.models.meter import Meter, Usage
 from verimill.settings.model import PACING, ModelSettings
 from verimill.tools.digests import digest
+from verimill.tools.pictures import Picture
 
 TOKENS_AN_IMAGE = 1000  # A guess, used only to hold calls back when the budget is nearly spent.
 
@@ -29,6 +31,7 @@ class Caller:
         self._identity = digest(settings.model_dump(exclude={*PACING, "name", "small"}))
         self._starting: asyncio.Task[None] | None = None
         self._in_flight: dict[str, asyncio.Task[Reply]] = {}
+        self._shrunk: WeakKeyDictionary[Picture, asyncio.Task[Picture]] = WeakKeyDictionary()
 
     async def name(self) -> str:
         if not self.backend.name:
@@ -87,9 +90,7 @@ class Caller:
 
     async def _fetch(self, key: str, role: str, request: Request) -> Reply:
         await self._start()
-        images, side = request.images, self.settings.max_side
-        if any(max(picture.size) > side for picture in images):
-            images = await asyncio.to_thread(lambda: tuple(picture.fit(side) for picture in request.images))
+        images = tuple([await self._fit(picture) for picture in request.images])
         guess = len(request.prompt) // 3 + TOKENS_AN_IMAGE * len(images)
         async with self.meter.call(self._usage(guess, request.max_tokens)):
             reply = await self.backend.complete(replace(request, images=images, seed=int(key[:7], 16)))
@@ -101,6 +102,16 @@ class Caller:
                 raise
             self.meter.used.add(used)
         return reply
+
+    async def _fit(self, picture: Picture) -> Picture:
+        """Shrunk once, for all the calls about it."""
+        if max(picture.size) <= self.settings.max_side:
+            return picture
+        if picture not in self._shrunk:
+            self._shrunk[picture] = asyncio.create_task(
+                asyncio.to_thread(picture.fit, self.settings.max_side)
+            )
+        return await asyncio.shield(self._shrunk[picture])
 
     def _usage(self, prompt: int, completion: int) -> Usage:
         cost = (prompt * self.settings.prompt_price + completion * self.settings.completion_price) / 1e6

@@ -15,6 +15,7 @@ from verimill.errors import Rejection, Unavailable, UsageError, VerimillError
 from verimill.models.backend import Reply, Request
 from verimill.models.served.address import redact
 from verimill.models.served.failures import TOO_LONG, classify
+from verimill.models.served.probe import checked_reply
 from verimill.models.served.replies import build_reply
 
 TOKEN_CAPS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "max_new_tokens", "num_predict")
@@ -52,6 +53,9 @@ class LangChainBackend:
         self._threads = self._threads or ThreadPoolExecutor(self._concurrency, "verimill-langchain")
 
     async def complete(self, request: Request) -> Reply:
+        return await checked_reply(self._in_thread, request)
+
+    async def _in_thread(self, request: Request) -> Reply:
         if self._threads is None:
             raise Unavailable("The back end is not started.")
         context = contextvars.copy_context()
@@ -127,7 +131,7 @@ def _message(request: Request) -> HumanMessage:
     images = [
         {
             "type": "image",
-            "base64": picture.data_url.partition(",")[2],
+            "base64": picture.base64.decode(),
             "mime_type": f"image/{picture.format}",
         }
         for picture in request.images

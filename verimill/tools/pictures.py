@@ -1,8 +1,8 @@
 """Images, normalised once on the way in so that models, OCR and trainers all see the same pixels."""
 
-import base64
 import hashlib
 import io
+from base64 import b64encode
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -88,8 +88,8 @@ class Picture:
         return Image.open(io.BytesIO(self.data)).convert("RGB")
 
     @cached_property
-    def data_url(self) -> str:
-        return f"data:image/{self.format};base64,{base64.b64encode(self.data).decode()}"
+    def base64(self) -> bytes:
+        return b64encode(self.data)
 
     def fit(self, longest: int) -> "Picture":
         """This picture, shrunk if a side is longer than `longest`."""

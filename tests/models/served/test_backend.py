@@ -1,4 +1,5 @@
 import asyncio
+from base64 import b64encode
 
 import pytest
 from PIL import Image
@@ -20,7 +21,13 @@ async def test_a_request_has_its_images_first_and_nothing_unasked(connect):
     with scripted_server(echo) as server:
         backend = await connect(server.url, extra_body={"top_p": 0.9})
         reply = await backend.complete(Request("Two words", pictures, 7, temperature=0.5, seed=2**40 + 3))
-    images = [{"type": "image_url", "image_url": {"url": picture.data_url}} for picture in pictures]
+    images = [
+        {
+            "type": "image_url",
+            "image_url": {"url": f"data:image/{picture.format};base64,{b64encode(picture.data).decode()}"},
+        }
+        for picture in pictures
+    ]
     assert server.calls[0].body == {
         "model": "scripted",
         "messages": [{"role": "user", "content": [*images, {"type": "text", "text": "Two words"}]}],

@@ -13,7 +13,7 @@ from verimill.models.backend import Reply, Request
 from verimill.models.served.address import api_roots, read_key
 from verimill.models.served.client import Client
 from verimill.models.served.failures import UnknownModel, WrongPath
-from verimill.models.served.probe import probe
+from verimill.models.served.probe import checked_reply, probe
 from verimill.models.served.replies import read_completion
 from verimill.models.served.requests import Capabilities, request_body
 from verimill.settings.model import ModelSettings
@@ -64,7 +64,10 @@ class ServedBackend:
             await self._start_at(self._root)
 
     async def complete(self, request: Request) -> Reply:
-        return await self._ask(request, self.capabilities, self._settings.timeout, self._settings.retries)
+        seconds, retries = self._settings.timeout, self._settings.retries
+        return await checked_reply(
+            lambda asked: self._ask(asked, self.capabilities, seconds, retries), request
+        )
 
     async def close(self) -> None:
         client, self._client = self._client, None

@@ -14,6 +14,7 @@ from yarl import URL
 
 from verimill.errors import Unavailable, UsageError
 from verimill.models.served.address import echo_of, proxy_for, redact
+from verimill.models.served.body import Body
 from verimill.models.served.failures import Outage, Overdue, ServerFault, classify
 from verimill.models.served.limiter import Limiter
 from verimill.models.served.silence import Silence
@@ -36,7 +37,7 @@ class Client:
         self._reached = False
         self._proxy = proxy_for(url)
         self._limiter = Limiter(concurrency)
-        headers = {"Content-Type": "application/json", "User-Agent": "verimill"}
+        headers = {"User-Agent": "verimill"}
         self._session = aiohttp.ClientSession(
             headers=headers | ({"Authorization": f"Bearer {key}"} if key else {}),
             # Idle connections are dropped before uvicorn and llama.cpp drop them, at 5 seconds.
@@ -49,7 +50,7 @@ class Client:
         self, url: URL, body: dict[str, Any] | None, read: Callable[[Any], T], *, seconds: float, retries: int
     ) -> T:
         """POST `body`, or GET if there is none, and `read` the JSON that comes back."""
-        data = None if body is None else orjson.dumps(body)
+        data = None if body is None else Body(body)
         attempts = itertools.count(1)
         while True:
             async with self._limiter.place() as ticket:
@@ -76,7 +77,7 @@ class Client:
     async def close(self) -> None:
         await self._session.close()
 
-    async def _attempt(self, url: URL, data: bytes | None, read: Callable[[Any], T], seconds: float) -> T:
+    async def _attempt(self, url: URL, data: Body | None, read: Callable[[Any], T], seconds: float) -> T:
         response, content = await self._exchange(url, data, seconds)
         self._silence.broken()
         if 300 <= response.status < 400:
@@ -90,7 +91,7 @@ class Client:
             raise Outage(f"The server sent something other than a reply: {self._explain(content)}") from None
 
     async def _exchange(
-        self, url: URL, data: bytes | None, seconds: float
+        self, url: URL, data: Body | None, seconds: float
     ) -> tuple[aiohttp.ClientResponse, bytearray]:
         if self._session.closed:
             raise Unavailable("The connection to the server was closed.")

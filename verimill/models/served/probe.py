@@ -81,14 +81,35 @@ async def _barest(ask: Ask) -> tuple[Capabilities, Reply]:
 
 
 async def _takes_images(ask: Ask, server: Capabilities) -> bool | None:
-    picture = Picture.of(Image.new("RGB", (64, 64), "white"))
     try:
-        await ask(Request(PROMPT, (picture,), max_tokens=16), server)
+        reply = await ask(_greeting(), server)
     except (Rejection, Unavailable) as error:
         if NO_IMAGES.search(str(error)):
             raise UsageError(f"The model takes no images. Serve a vision-language model. {error}") from None
         return False if isinstance(error, Rejection) else None
+    _expect_words(reply)
     return True
+
+
+def _greeting() -> Request:
+    return Request(PROMPT, (Picture.of(Image.new("RGB", (64, 64), "white")),), max_tokens=16)
+
+
+async def checked_reply(complete: Callable[[Request], Awaitable[Reply]], request: Request) -> Reply:
+    """An empty reply is held against its row only if the model has something to say to a greeting."""
+    reply = await complete(request)
+    if _is_empty(reply):
+        _expect_words(await complete(_greeting()))
+    return reply
+
+
+def _expect_words(greeted: Reply) -> None:
+    if _is_empty(greeted):
+        raise Unavailable("The model's replies are empty, even to a greeting. Check it, then run again.")
+
+
+def _is_empty(reply: Reply) -> bool:
+    return not (reply.text or reply.truncated)
 
 
 def _is_expected(text: str) -> bool:

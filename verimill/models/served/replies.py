@@ -26,10 +26,14 @@ def read_completion(request: Request, body: Any) -> Reply:
         content = "".join(part["text"] for part in content if part["type"] == "text")
     usage = body.get("usage") or {}
     written = int(usage.get("completion_tokens") or 0)
+    withheld = finish == "content_filter" or message.get("refusal")
+    truncated = finish in ("length", "model_length") or (not finish and written >= request.max_tokens)
+    if usage.get("completion_tokens") == 0 and not (content or withheld or truncated):
+        raise ValueError("No model wrote this.")
     return build_reply(
         request,
-        "" if finish == "content_filter" or message.get("refusal") else content,
-        truncated=finish in ("length", "model_length") or (not finish and written >= request.max_tokens),
+        "" if withheld else content,
+        truncated=truncated,
         usage=(int(usage.get("prompt_tokens") or 0), written),
         logprobs=choice.get("logprobs"),
         reasoned=bool(message.get("reasoning") or message.get("reasoning_content")),

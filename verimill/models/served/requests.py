@@ -2,13 +2,9 @@
 
 from dataclasses import dataclass
 from typing import Any, Literal
-from weakref import WeakKeyDictionary
-
-import orjson
 
 from verimill.models.backend import Request
 from verimill.models.served.schemas import strict_subset
-from verimill.tools.pictures import Picture
 
 
 @dataclass(frozen=True)
@@ -32,20 +28,10 @@ class Capabilities:
     """It answered a request with an image; None if it was too slow, or failed, so that this is unknown."""
 
 
-_addresses: WeakKeyDictionary[Picture, orjson.Fragment] = WeakKeyDictionary()
-
-
-def _address(picture: Picture) -> orjson.Fragment:
-    """Its data URL as finished JSON, which is copied into each request and not scanned again."""
-    if picture not in _addresses:
-        _addresses[picture] = orjson.Fragment(f'"{picture.data_url}"'.encode())
-    return _addresses[picture]
-
-
 def request_body(request: Request, model: str, server: Capabilities) -> dict[str, Any]:
     content: str | list[dict[str, Any]] = request.prompt
     if request.images:
-        images = [{"type": "image_url", "image_url": {"url": _address(p)}} for p in request.images]
+        images = [{"type": "image_url", "image_url": {"url": picture}} for picture in request.images]
         content = [*images, {"type": "text", "text": request.prompt}]
     body: dict[str, Any] = {
         "model": model,
