@@ -158,7 +158,7 @@ def test_a_printed_number_that_ocr_misses_gets_a_close_look(verify):
     ("reply", "reason"),
     [
         ("I reject this answer.", "bad_reply"),
-        ("", "bad_reply"),
+        (" ", "bad_reply"),
         ({"verdict": "stands"}, "bad_reply"),
         (Respond('{"check": "fine",   \n  \n  ', finish_reason="length"), "truncated"),
     ],
@@ -262,6 +262,20 @@ def test_a_threads_next_question_inherits_nothing(image):
         second = {"question": "What is 9 more than 4?", "images": [image]}
         row = remembering.invoke(second, thread, context=served(server))
     assert (row["answer"], row["choices"], row["given_answer"], row["label"]) == ("13", None, None, None)
+
+
+def test_a_thread_left_at_a_revision_starts_its_next_question_afresh(image):
+    remembering, thread = builder.compile(checkpointer=InMemorySaver()), {"configurable": {"thread_id": "1"}}
+    eight = Teacher(
+        Solution=lambda call, usual: usual | {"answer": "8"} if QUESTION in call.prompt else usual,
+        Decision=changing(action="revise", answer="7"),
+    )
+    with scripted_server(eight) as server:
+        first = {"question": QUESTION, "images": [image]}
+        remembering.invoke(first, thread, context=served(server), interrupt_after=["decide"])
+        assert remembering.get_state(thread).next == ("hypothesise",)
+        second = first | {"question": "What is 9 more than 4?"}
+        assert remembering.invoke(second, thread, context=served(server))["answer"] == "13"
 
 
 def test_one_context_serves_many_event_loops(image):

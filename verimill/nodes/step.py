@@ -6,6 +6,7 @@ from typing import Any
 
 from langchain_core.runnables import Runnable
 from langgraph.runtime import get_runtime
+from langgraph.types import Command
 
 from verimill.errors import Rejection
 from verimill.nodes.bench import Bench
@@ -27,17 +28,17 @@ async def together(calls: Iterable[Any]) -> list[Any]:
     return results
 
 
-class Step(Runnable[Any, Update]):
+class Step(Runnable[Any, Any]):
     """A node: `async def work(state, bench)`. A `Rejection` that it raises becomes the state's `rejection`."""
 
     def __init__(self, work: Callable[[Any, Bench], Awaitable[Update]]) -> None:
         self.work, self.name = work, work.__name__
 
-    def invoke(self, input: Any, config: Any = None, **_: Any) -> Update:
+    def invoke(self, input: Any, config: Any = None, **_: Any) -> Any:
         bench = _context().bench
         return asyncio.run_coroutine_threadsafe(self._run(input, bench), bench.loop).result()
 
-    async def ainvoke(self, input: Any, config: Any = None, **_: Any) -> Update:
+    async def ainvoke(self, input: Any, config: Any = None, **_: Any) -> Any:
         context = _context()
         bench = vars(context).get("bench") or await asyncio.to_thread(lambda: context.bench)
         if asyncio.get_running_loop() is bench.loop:
@@ -46,11 +47,24 @@ class Step(Runnable[Any, Update]):
             asyncio.run_coroutine_threadsafe(self._run(input, bench), bench.loop)
         )
 
-    async def _run(self, state: Any, bench: Bench) -> Update:
+    async def _run(self, state: Any, bench: Bench) -> Any:
         try:
             return await self.work(state, bench)
         except Rejection as rejection:
             return {"rejection": rejected(rejection)}
+
+
+class Fork(Step):
+    """A step whose update names the `next` node. This costs far less than a conditional edge after it."""
+
+    def __init__(self, work: Callable[[Any, Bench], Awaitable[Update]], *, if_rejected: str) -> None:
+        super().__init__(work)
+        self.if_rejected = if_rejected
+
+    async def _run(self, state: Any, bench: Bench) -> Command[str]:
+        update = await super()._run(state, bench)
+        goto = update.pop("next", None)
+        return Command(update=update, goto=self.if_rejected if update.get("rejection") else goto)
 
 
 class Edge(Runnable[Any, Any]):

@@ -4,9 +4,9 @@ import asyncio
 import re
 from collections.abc import Iterator
 
+from verimill.nodes.records import Record
 from verimill.nodes.verify import prompts
 from verimill.nodes.verify.claim import Claim, Finding
-from verimill.nodes.verify.state import Record
 from verimill.nodes.verify.tasks import LETTERS
 from verimill.tools.answers import as_number, same_answer
 from verimill.tools.answers.magnitude import as_float

@@ -1,6 +1,6 @@
 """What an evidence channel is given, and what it returns."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from verimill.tools.pictures import Picture
@@ -35,4 +35,4 @@ class Finding:
             raise ValueError(f"A finding's verdict is supports, refutes or void, not {self.verdict!r}.")
 
     def record(self, channel: str) -> dict[str, Any]:
-        return {"channel": channel, **{key: value for key, value in asdict(self).items() if value}}
+        return {"channel": channel, **{key: value for key, value in vars(self).items() if value}}

@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 from itertools import combinations
 
-from verimill.nodes.verify.state import Record, Task
+from verimill.nodes.records import Record
+from verimill.nodes.verify.state import Task
 from verimill.tools.answers import same_answer
 from verimill.tools.answers.words import truth
 

@@ -36,4 +36,9 @@ async def decide(state: Work, bench: Bench) -> Update:
         kept = {key: value for key, value in trace.items() if key != "findings"}
         earlier = {"findings": trace["findings"]}
         return {"trace": kept | {"earlier": earlier, "decision": decision}, "next": "refute"}
-    return {"claim": None, "trace": {"earlier": trace, "decision": decision}, "next": "hypothesise"}
+    return {
+        "claim": None,
+        "trace": {"earlier": trace, "decision": decision},
+        "revised": True,
+        "next": "hypothesise",
+    }

@@ -6,8 +6,8 @@ from dataclasses import replace
 from decimal import Decimal
 
 from verimill.nodes.bench import Bench
+from verimill.nodes.records import Record
 from verimill.nodes.verify.readers import other_spelling, read_all, read_one
-from verimill.nodes.verify.state import Record
 from verimill.tools.algebra import Composition
 from verimill.tools.figures.figure import Figure
 from verimill.tools.pictures import Picture

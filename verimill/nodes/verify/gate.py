@@ -1,13 +1,12 @@
 """The gate: five checks, each a function of the evidence alone. No model has a say here."""
 
-from verimill.nodes.bench import Bench
-from verimill.nodes.step import Update
-from verimill.nodes.verify.state import Record, Work
+from verimill.nodes.records import Record
+from verimill.nodes.verify.state import Work
 
 NOT_VISUAL = ("assertions", "refuter")
 
 
-async def gate(state: Work, bench: Bench) -> Update:
+def gate(state: Work) -> Work:
     trace, rejection = state.get("trace", {}), state.get("rejection")
     checks = run_checks(trace)
     if rejection:

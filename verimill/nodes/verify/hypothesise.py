@@ -3,12 +3,13 @@
 import asyncio
 
 from verimill.nodes.bench import Bench
+from verimill.nodes.records import Record
 from verimill.nodes.step import Update
 from verimill.nodes.verify.consensus import beyond_chance, largest_group, probability_of
 from verimill.nodes.verify.facts import confirm_program
 from verimill.nodes.verify.measure import as_answer
 from verimill.nodes.verify.solvers import solve
-from verimill.nodes.verify.state import Record, Task, Work
+from verimill.nodes.verify.state import Task, Work
 
 
 async def hypothesise(state: Work, bench: Bench) -> Update:

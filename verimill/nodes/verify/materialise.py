@@ -1,13 +1,21 @@
-"""The last step: audit the given answer, measure difficulty, and write the row."""
+"""What follows the gate: audit the given answer, measure difficulty, and write the row."""
 
 from verimill.errors import Rejection
 from verimill.nodes.bench import Bench
+from verimill.nodes.records import Record
 from verimill.nodes.step import Update, rejected
 from verimill.nodes.verify import prompts
+from verimill.nodes.verify.gate import gate
 from verimill.nodes.verify.solvers import BRIEF_TOKENS
-from verimill.nodes.verify.state import Record, Task, Work
+from verimill.nodes.verify.state import Task, Work
 from verimill.nodes.verify.tasks import answer_text, posed
-from verimill.tools.answers import answers_match, final_answer, gradable, option_letter
+from verimill.tools.answers import answers_match, option_letter
+from verimill.tools.answers.gold import gold_answer
+
+
+async def conclude(state: Work, bench: Bench) -> Update:
+    """The `gate` node."""
+    return await materialise(state | gate(state), bench)
 
 
 async def materialise(state: Work, bench: Bench) -> Update:
@@ -40,16 +48,16 @@ async def materialise(state: Work, bench: Bench) -> Update:
 
 async def hand_back(state: Work, bench: Bench) -> Update:
     """Inside `evolve`, where several questions are verified at once."""
-    return {"verdicts": [await materialise(state, bench)]}
+    return {"verdicts": [await conclude(state, bench)]}
 
 
 def _audit(task: Task, answers: list[str], given: str) -> str:
     """A given answer that cannot be matched to each solver's, for whatever cause, needs a person's look."""
     options, stem = task["options"], task["stem"]
+    stated = gold_answer(given, options, stem)
     if options:
-        same = answers[0] == (option_letter(given, options) or final_answer(given, options))
+        same = answers[0] == option_letter(stated, options)
     else:
-        stated = given if gradable(given) else final_answer(given) or given
         same = all(
             answers_match(stated, x, question=stem) or answers_match(x, given, question=stem) for x in answers
         )

@@ -3,8 +3,9 @@
 import asyncio
 
 from verimill.nodes.bench import Bench
+from verimill.nodes.records import Record
 from verimill.nodes.verify.facts import program_of
-from verimill.nodes.verify.state import Record, Task
+from verimill.nodes.verify.state import Task
 from verimill.nodes.verify.tasks import option_with_text
 from verimill.tools.algebra import interpret
 

@@ -9,8 +9,8 @@ from rapidfuzz import fuzz
 from verimill.errors import Rejection
 from verimill.models.model import Model
 from verimill.nodes.bench import Bench
+from verimill.nodes.records import Record
 from verimill.nodes.verify import prompts
-from verimill.nodes.verify.state import Record
 from verimill.tools.answers import as_number, same_answer
 from verimill.tools.figures.figure import KINDS, Figure, Reading, Series
 from verimill.tools.pictures import Box, Picture

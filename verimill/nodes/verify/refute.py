@@ -5,6 +5,7 @@ import asyncio
 from verimill.models.model import Model
 from verimill.nodes.bench import Bench
 from verimill.nodes.context import channel_name
+from verimill.nodes.records import Record
 from verimill.nodes.step import Update
 from verimill.nodes.verify import prompts, visual
 from verimill.nodes.verify.assertions import as_variable, check_claim, check_program
@@ -12,7 +13,7 @@ from verimill.nodes.verify.claim import Claim, Finding
 from verimill.nodes.verify.consensus import beyond_chance, probability_of
 from verimill.nodes.verify.observations import measured_values
 from verimill.nodes.verify.solvers import OTHER_VIEW, solve
-from verimill.nodes.verify.state import Record, Task, Work
+from verimill.nodes.verify.state import Task, Work
 from verimill.nodes.verify.tasks import answer_text, posed
 
 Findings = dict[str, Finding | None]

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from verimill.models.model import VOTES, Model
 from verimill.nodes.bench import Bench
+from verimill.nodes.records import Record
 from verimill.nodes.verify import prompts
 from verimill.nodes.verify.consensus import agree
-from verimill.nodes.verify.state import Record, Task
+from verimill.nodes.verify.state import Task
 from verimill.nodes.verify.tasks import (
     LETTERS,
     answer_text,

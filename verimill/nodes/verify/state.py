@@ -1,12 +1,12 @@
 """What goes into `verify`, what comes out, and what its steps hand each other. All of it is plain JSON."""
 
-from typing import Annotated, Any, Literal, NotRequired
+from typing import Annotated, Literal, NotRequired
 
 from langgraph.channels import EphemeralValue
 from pydantic import Field
 from typing_extensions import TypedDict
 
-Record = dict[str, Any]
+from verimill.nodes.records import Record
 
 
 class Task(TypedDict):
@@ -79,8 +79,8 @@ class Work(TypedDict, total=False):
     trace: Record
     """The evidence so far."""
     rejection: Record | None
-    next: str
-    """Set by a step that knows more about where to go than the state shows."""
+    revised: Annotated[bool, EphemeralValue]
+    """Set for one step, when the decider sends the question back to the solvers."""
 
 
 class State(Verdict, Work):

@@ -1,16 +1,20 @@
 """Questions as the solvers get them: checked, split from their options, and with the options reordered."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Mapping, Sequence
 from string import ascii_uppercase
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from verimill.errors import Rejection
-from verimill.nodes.verify.state import Task
 from verimill.reading.options import option_texts
 from verimill.reading.wording import without_slots
 from verimill.tools.answers import same_answer, split_options
 from verimill.tools.digests import digest
+
+if TYPE_CHECKING:  # It loads LangGraph, which exports and audits do without.
+    from verimill.nodes.verify.state import Task
 
 LETTERS = ascii_uppercase
 MAX_IMAGES = 16
@@ -32,15 +36,15 @@ def make_task(given: Mapping[str, Any], program: dict[str, Any] | None = None) -
     options = inline if not choices or choices == list(LETTERS[: len(inline)]) else choices
     if inline != options:
         stem = question
-    return Task(
-        id=given.get("id"),
-        images=images,
-        question=question,
-        choices=choices,
-        stem=stem,
-        options=options,
-        program=program,
-    )
+    return {
+        "id": given.get("id"),
+        "images": images,
+        "question": question,
+        "choices": choices,
+        "stem": stem,
+        "options": options,
+        "program": program,
+    }
 
 
 def check_task(task: Task, *, need_question: bool) -> None:

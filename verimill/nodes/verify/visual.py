@@ -7,12 +7,13 @@ from decimal import Decimal
 
 from verimill.models.model import Model
 from verimill.nodes.bench import Bench
+from verimill.nodes.records import Record
 from verimill.nodes.verify import prompts
 from verimill.nodes.verify.claim import Claim, Finding
 from verimill.nodes.verify.consensus import agree
 from verimill.nodes.verify.measure import as_answer, measure
 from verimill.nodes.verify.solvers import solve_blind
-from verimill.nodes.verify.state import Record, Task
+from verimill.nodes.verify.state import Task
 from verimill.tools.answers import answers_match
 from verimill.tools.eyes import Sight
 from verimill.tools.figures.figure import KINDS
