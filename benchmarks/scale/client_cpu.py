@@ -1,6 +1,7 @@
 """Client CPU a model call: `verify` beside bare aiohttp and Bespoke Curator, against a 200 ms server.
 
 Each client runs in a new process on a few questions and on many. The difference leaves out start-up and OCR.
+A run before those fills the caches of files and bytecode, which would otherwise be charged to the few alone.
 """
 
 import json
@@ -42,6 +43,7 @@ def main() -> None:
             vocabulary = next(python.parents[1].glob("lib/*/site-packages/litellm/**/tokenizers"))
             environment["TIKTOKEN_CACHE_DIR"] = str(vocabulary)
         for name, command in clients.items():
+            cost(command(files[FEW], folder / f"{name}-warming"), **environment)
             few, many = (
                 cost(command(files[size], folder / f"{name}-{size}"), **environment) for size in sizes
             )

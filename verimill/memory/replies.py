@@ -1,7 +1,6 @@
 """Caches of model replies, keyed by content."""
 
 from collections import OrderedDict
-from dataclasses import asdict
 from typing import Any
 
 import orjson
@@ -29,7 +28,7 @@ class StoredReplies:
             "temperature": request.temperature,
             "max_tokens": request.max_tokens,
         }
-        texts = [orjson.dumps(part).decode() for part in (asked, asdict(reply))]
+        texts = [orjson.dumps(part).decode() for part in (asked, reply)]
         self.db.execute(
             "insert or replace into calls values (?, ?, ?, ?, ?, ?, ?, ?)",
             [key, role, model, reply.prompt_tokens, reply.completion_tokens, cost, *texts],

@@ -83,7 +83,7 @@ class Store:
         path = self.folder / FILE
         if not create and not path.is_file():
             raise UsageError(f"{self.folder} is not a run folder: it has no {FILE}.")
-        self.db = Database(sqlite3.connect(path, timeout=30), execute_plugins=False)
+        self.db = Database(sqlite3.connect(path, timeout=30, isolation_level=None), execute_plugins=False)
         try:
             self._check_format(create)
         except BaseException:

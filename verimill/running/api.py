@@ -30,7 +30,7 @@ else:
 T = TypeVar("T")
 
 GRAPHS = (*JOBS, "curate")
-YOUNG_OBJECTS = 50_000
+YOUNG_OBJECTS = 120_000
 SPARE_FILES = 512
 
 
@@ -112,14 +112,23 @@ def pass_of(
 
 @contextmanager
 def _fewer_collections() -> Iterator[None]:
-    """With hundreds of graphs in flight, Python's usual pace of garbage collection takes a quarter of the CPU."""
+    """With hundreds of graphs in flight, Python's usual garbage collection takes a quarter of the CPU.
+
+    Each finished graph leaves its state in a cycle, often in the oldest generation. So collections are rare
+    but soon reach that one, and pass over what was there before the run.
+    """
+    if gc.get_freeze_count():  # Another run in this process, or the application, has seen to it.
+        yield
+        return
     usual = gc.get_threshold()
-    gc.set_threshold(YOUNG_OBJECTS, 5, 5)
+    gc.set_threshold(YOUNG_OBJECTS, 0, 0)
+    gc.collect()
+    gc.freeze()
     try:
         yield
     finally:
-        if usual[0] != YOUNG_OBJECTS:  # Or another run in this process set it, and will put it back.
-            gc.set_threshold(*usual)
+        gc.unfreeze()
+        gc.set_threshold(*usual)
 
 
 def _allow_open_files(count: int) -> None:

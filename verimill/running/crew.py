@@ -43,12 +43,14 @@ class LocalCrew:
             self._graphs[home] = import_module(home).builder.compile(checkpointer=self._checkpoints)
         thread = digest(given, experience, self._setup)
         with self._checkpoints.thread(thread) as unfinished:
-            return await self._graphs[home].ainvoke(
+            output = await self._graphs[home].ainvoke(
                 None if unfinished else given,
                 {"configurable": {"thread_id": thread, RUN_EXPERIENCE: experience}},
                 context=self.context,
                 durability="exit",
+                version="v2",  # The first version also builds a stream of updates, which nobody reads.
             )
+        return output.value
 
     async def work(self, bench: Bench, work: Work, arguments: tuple[Any, ...]) -> Any:
         return unwrapped(await caught(work(bench, *arguments)))

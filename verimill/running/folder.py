@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from verimill.errors import DiskFull, UsageError
-from verimill.memory import media
 from verimill.memory.store import FILE, Store
 from verimill.reporting.outputs import OUTPUTS
 from verimill.running.outcomes import full_disk
+from verimill.tools import shelf
 from verimill.tools.files import PARTIAL, locked
 
 
@@ -24,7 +24,7 @@ def hold(folder: Path, *, create: bool = False) -> Iterator[Store]:
     try:
         with locked(folder / ".lock", busy=busy, unusable=unusable):
             _sweep(folder)
-            _sweep(folder / media.FOLDER)
+            _sweep(folder / shelf.FOLDER)
             with Store(folder, create=create) as store:
                 yield store
     except Exception as error:

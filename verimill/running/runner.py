@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass, replace
+from importlib import import_module
 from itertools import count, islice
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from verimill.reporting.reasons import INPUT_FAULTS
 from verimill.running.bookmark import Bookmark
 from verimill.running.crew import Crew
 from verimill.running.exclusion import Exclusion, exclusion_of
-from verimill.running.experience import Experience
+from verimill.running.experience import Experience, outage_of
 from verimill.running.intake import Intake
 from verimill.running.jobs import Job
 from verimill.running.outage import OUTAGE_INPUTS, Streak
@@ -36,6 +37,7 @@ class Runner(Pass):
 
     def prepare(self) -> dict[str, Any]:
         next(self._items(), None)
+        import_module(self.job.home)  # Here it does not hold up the event loop.
         self._exclusion: Exclusion | None = exclusion_of(self.context.resolved)
         self.progress.total = 1  # Until they are counted.
         return self.context.defining(self.job.sections) | {
@@ -51,6 +53,7 @@ class Runner(Pass):
         # One role's server may be down while another's replies. Inputs in flight can fail before any has ended.
         self._without_row = Streak(OUTAGE_INPUTS + self.context.resolved.concurrency)
         self._experience = Experience(store, self.context.resolved.library) if self.job.lessons else None
+        self._failed: list[tuple[Item, Sighting]] = []
         marked = Path(self.source) if self.job.bookmarked else None
         self._bookmark = Bookmark(store, marked, self.context.resolved)
         available = await self._count()
@@ -109,6 +112,7 @@ class Runner(Pass):
         async for item, seen in self._sightings():
             if self._experience and self.job.lessons and seen.position > self._experience.boundary:
                 await asyncio.gather(*running)
+                await self._try_again(room)
                 if self.stopped:
                     return
                 self._experience.commit(self.job.lessons)
@@ -120,6 +124,23 @@ class Runner(Pass):
                 return
             running.add(task := tasks.create_task(self._process(item, seen, room)))
             task.add_done_callback(running.discard)
+
+    async def _try_again(self, room: asyncio.Semaphore) -> None:
+        """Before the library moves on without their lessons, the inputs that failed get a second try."""
+        if self._failed and not self.stopped:
+            if outage := await outage_of(self._crew.context.bench.hub, self.job.role):
+                self.stop(self._crew, outage)
+            await asyncio.gather(*(self._repeat(item, seen, room) for item, seen in self._failed))
+        self._failed = []
+
+    async def _repeat(self, item: Item, seen: Sighting, room: asyncio.Semaphore) -> None:
+        await room.acquire()
+        if self.stopped:
+            room.release()
+            return
+        self.progress.failed -= 1
+        self.progress.finished -= 1
+        await self._process(item, replace(seen, retried=True), room)
 
     async def _process(self, item: Item, seen: Sighting, room: asyncio.Semaphore) -> None:
         try:
@@ -145,6 +166,7 @@ class Runner(Pass):
             if self._ends_pass(error):
                 raise
             self._fail(seen, error)
+            self._failed += [(item, seen)] if self._experience else []
             return
         if refused := [row["detail"] for row in rows if row.get("reason") == "request_refused"]:
             self.refusal = refused[0]
