@@ -13,8 +13,8 @@ from verimill.evaluating.ocr.metrics import METRICS, count
 from verimill.evaluating.task import Output, Plan, Task
 from verimill.nodes.bench import Bench
 from verimill.nodes.context import Context
-from verimill.nodes.curate.screening import in_thread
 from verimill.nodes.step import Update
+from verimill.tools.computing import in_thread
 from verimill.tools.diffusion import paint
 from verimill.tools.digests import digest
 from verimill.tools.pictures import Picture
