@@ -278,6 +278,16 @@ def test_a_thread_left_at_a_revision_starts_its_next_question_afresh(image):
         assert remembering.invoke(second, thread, context=served(server))["answer"] == "13"
 
 
+@pytest.mark.parametrize("first_is_slow", [True, False])
+def test_the_reason_does_not_depend_on_which_solver_fails_first(verify, first_is_slow):
+    def script(call):
+        first = call.prompt.startswith("Solve")
+        delay = 0.1 * (first == first_is_slow)
+        return Respond("No form.", finish_reason="length" if first else "stop", delay=delay)
+
+    assert verify(script)[0]["reason"] == "truncated"
+
+
 def test_one_context_serves_many_event_loops(image):
     with scripted_server(Teacher()) as server:
         context = {"base_url": server.url}

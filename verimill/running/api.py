@@ -117,10 +117,10 @@ def _fewer_collections() -> Iterator[None]:
     Each finished graph leaves its state in a cycle, often in the oldest generation. So collections are rare
     but soon reach that one, and pass over what was there before the run.
     """
-    if gc.get_freeze_count():  # Another run in this process, or the application, has seen to it.
+    usual = gc.get_threshold()
+    if usual[0] == YOUNG_OBJECTS:  # Another run in this process set it, and will put it back.
         yield
         return
-    usual = gc.get_threshold()
     gc.set_threshold(YOUNG_OBJECTS, 0, 0)
     gc.collect()
     gc.freeze()

@@ -12,9 +12,7 @@ from verimill.models.served.client import pause
 from verimill.settings.model import ModelSettings
 from verimill.tools.placing import place
 
-SLACK = (
-    8  # Requests on one image go to one server, which has its prefix cached, unless it is this far behind.
-)
+SLACK = 8  # Requests on one image go to the server that has its prefix cached, unless it is this far behind.
 GRACE_SECONDS = 2  # At the start, how long the others may take once one server has answered.
 MAX_PAUSES = 4  # A server that is down is looked at with a pause that doubles this many times.
 

@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from verimill.nodes.bench import Bench
 from verimill.nodes.records import Record
+from verimill.nodes.step import together
 from verimill.nodes.verify.readers import other_spelling, read_all, read_one
 from verimill.tools.algebra import Composition
 from verimill.tools.figures.figure import Figure
@@ -47,7 +48,7 @@ async def confirm(
         )
         doubts = dict(zip(labels, spellings, strict=True))
     else:
-        branches = await asyncio.gather(*(read_all(bench, solver, picture, figure, cells, b) for b in (0, 1)))
+        branches = await together(read_all(bench, solver, picture, figure, cells, b) for b in (0, 1))
         reads = [list(both) for both in zip(*branches, strict=True)]
     enough = any if solver.small else all
     return {

@@ -1,10 +1,8 @@
 """Solver branches, and the answer that most of them reach."""
 
-import asyncio
-
 from verimill.nodes.bench import Bench
 from verimill.nodes.records import Record
-from verimill.nodes.step import Update
+from verimill.nodes.step import Update, together
 from verimill.nodes.verify.consensus import beyond_chance, largest_group, probability_of
 from verimill.nodes.verify.facts import confirm_program
 from verimill.nodes.verify.measure import as_answer
@@ -18,7 +16,7 @@ async def hypothesise(state: Work, bench: Bench) -> Update:
         return await _confirm_facts(task, task["program"], bench)
     solver = await bench.hub.model("solver")
     branches = range(bench.settings.verify.min_votes)
-    hypotheses = await asyncio.gather(*(solve(bench, solver, task, b, _draw(trace)) for b in branches))
+    hypotheses = await together(solve(bench, solver, task, b, _draw(trace)) for b in branches)
     update = _cluster(state, bench, hypotheses, solver.small)
     # A small model must find the answer likely in every branch, which a third one cannot change.
     split = not update["trace"]["agreed"] and len(hypotheses) < 3 and not solver.small

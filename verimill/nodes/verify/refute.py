@@ -1,12 +1,10 @@
 """The search for counter-evidence."""
 
-import asyncio
-
 from verimill.models.model import Model
 from verimill.nodes.bench import Bench
 from verimill.nodes.context import channel_name
 from verimill.nodes.records import Record
-from verimill.nodes.step import Update
+from verimill.nodes.step import Update, together
 from verimill.nodes.verify import prompts, visual
 from verimill.nodes.verify.assertions import as_variable, check_claim, check_program
 from verimill.nodes.verify.claim import Claim, Finding
@@ -61,10 +59,9 @@ async def _against_solvers(bench: Bench, task: Task, claim: Claim, trace: Record
         found["image_removed"] = await visual.image_removed(bench, solver, task, claim, trace["probability"])
     if refuter.small:
         return found | {"refuter": await _ask_again(bench, refuter, task, claim)}
-    found["ocr"], examined = await asyncio.gather(
-        visual.printed_values(bench, refuter, claim, sights),
-        _examine(bench, refuter, task, claim, visual.report(sights), trace),
-    )
+    reading = visual.printed_values(bench, refuter, claim, sights)
+    examining = _examine(bench, refuter, task, claim, visual.report(sights), trace)
+    found["ocr"], examined = await together([reading, examining])
     return found | examined
 
 
