@@ -21,12 +21,12 @@ from verimill.evaluating import evaluate
 from verimill.evaluating.statistics import clusters, estimate
 from verimill.exporting.wording import word
 from verimill.settings.model import CPU_MODEL, ModelSettings
-from verimill.training.fitting import fit
+from verimill.training.fitting import fit, prepare
 from verimill.training.options import RANK, Options, choose
 from verimill.training.rows import Rows, read_rows
 
-TRAINING_SEEDS, TEST_SEEDS = 900_000, 950_000
-COMPOSITIONS = 12
+TRAINING_SEEDS, TEST_SEEDS = 900_000, 960_000
+EVOLVE = {"evolve.compositions": 12, "evolve.depths": [0, 1, 2]}
 QUESTIONS_AN_IMAGE = 4
 BRIEF = {"eval.short_answers": True, "eval.max_tokens": 16}
 WORKED = {"eval.max_tokens": 320}
@@ -40,18 +40,15 @@ def figures(first: int) -> Iterator[tuple[int, str, Drawn]]:
             yield seed, f"{drawn.kind}-{seed}.png", drawn
 
 
-def verified_rows(folder: Path, images: int, count: int, options: Options) -> Rows:
-    """The rows with the shortest reasoning, which cost least to train on."""
+def verified_rows(folder: Path, images: int, model: ModelSettings, options: Options) -> Rows:
     if not (folder / "run/summary.json").exists():
         (folder / "images").mkdir(exist_ok=True)
         for _, name, drawn in itertools.islice(figures(TRAINING_SEEDS), images):
             (folder / "images" / name).write_bytes(drawn.png)
-        context = verimill.Context(settings={"evolve.compositions": COMPOSITIONS})
-        verimill.run("evolve", folder / "images", folder / "run", context)
-    rows = read_rows(folder / "run", options)
-    chosen = sorted(rows.train, key=lambda row: len(row["completion"][0]["content"]))[:count]
-    print(f"verified rows: {len(chosen)} of {len(rows.train)}", flush=True)
-    return replace(rows, train=chosen)
+        verimill.run("evolve", folder / "images", folder / "run", verimill.Context(settings=EVOLVE))
+    rows = prepare(read_rows(folder / "run", options), model, options, 0, 1)[0].rows
+    print(f"verified rows: {len(rows.train)}; left out: {rows.left_out}", flush=True)
+    return rows
 
 
 def self_labelled(rows: Rows, model: str, folder: Path) -> Rows:
@@ -83,13 +80,13 @@ def drawn_questions(folder: Path, images: int) -> Path:
     return write_jsonl(folder / "drawn.jsonl", seeds)
 
 
-def real_questions(data: Path, folder: Path, count: int) -> Path:
+def real_questions(data: Path, folder: Path) -> Path:
     seeds = [
         seed | {"image": str(data.resolve() / "math" / seed["image"])}
         for seed in read_jsonl(data / "math/seeds.jsonl")
         if seed["topic"] in ("statistics", "chart")
     ]
-    return write_jsonl(folder / "real.jsonl", seeds[:count])
+    return write_jsonl(folder / "real.jsonl", seeds)
 
 
 def answers(source: Path, model: str | Path, settings: Row, out: Path) -> dict[str, Row]:
@@ -130,17 +127,19 @@ def main() -> None:
     options = parser(__doc__)
     options.add_argument("data", type=Path, nargs="?", help="the folder that holds math/seeds.jsonl")
     options.add_argument("--model", default=CPU_MODEL)
-    options.add_argument("--images", type=int, default=60, help="figures to build rows from")
-    options.add_argument("--rows", type=int, default=360, help="rows to train on")
+    options.add_argument("--images", type=int, default=200, help="figures to build rows from")
+    options.add_argument("--max-length", type=int, default=300, help="longer rows are left out")
     options.add_argument("--epochs", type=float, default=1)
-    options.add_argument("--test-images", type=int, default=40)
-    options.add_argument("--real", type=int, default=40, help="questions on real charts, of 71")
+    options.add_argument("--test-images", type=int, default=100)
     arguments = options.parse_args()
     folder, base = workspace(arguments).resolve(), arguments.model
-    recipe = choose("sft", epochs=arguments.epochs, batch_size=2, rank=RANK)
-    verified = verified_rows(folder, arguments.images, arguments.rows, recipe)
+    recipe = choose(
+        "sft", epochs=arguments.epochs, rank=RANK, max_length=arguments.max_length, skip_long=True
+    )
+    model = ModelSettings(name=base)
+    verified = verified_rows(folder, arguments.images, model, recipe)
     for name, rows in (("verified", verified), ("self-labelled", self_labelled(verified, base, folder))):
-        fit(rows, folder / name, ModelSettings(name=base), recipe, 0, lambda *step: print(*step, flush=True))
+        fit(rows, folder / name, model, recipe, 0, lambda *step: print(*step, flush=True))
     arms = {
         "base": (base, WORKED),
         "base-brief": (base, BRIEF),
@@ -148,9 +147,7 @@ def main() -> None:
         "verified": (folder / "verified", WORKED),
     }
     sources = [drawn_questions(folder, arguments.test_images)]
-    for source in sources + (
-        [real_questions(arguments.data, folder, arguments.real)] if arguments.data else []
-    ):
+    for source in sources + ([real_questions(arguments.data, folder)] if arguments.data else []):
         scored = {arm: answers(source, *arms[arm], folder / f"{source.stem}-{arm}") for arm in arms}
         report(source.stem, scored)
 

@@ -33,7 +33,7 @@ def test_each_has_a_test():
 
 def test_alone(monkeypatch, capsys):
     lines = printed_by("alone.py", ANSWERING, monkeypatch, capsys)
-    assert (lines[0], lines[1], lines[-1]) == ("Apr", "done: prepare", "done: materialise")
+    assert (lines[0], lines[1], lines[-1]) == ("Apr", "done: hypothesise", "done: gate")
 
 
 def test_subgraph(monkeypatch, capsys):

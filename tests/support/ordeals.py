@@ -34,7 +34,7 @@ _DECLINED = Respond("I can't help with that.", probabilities={"I": 0.8, "Yes": 0
 BAD_REPLIES = {
     "refusal": _DECLINED,
     "filtered": Respond("Yes", finish_reason="content_filter"),
-    "empty": Respond(""),
+    "empty": Respond(" "),
     "cut off": Respond('{"verdict": "stands", "answers": [', finish_reason="length"),
 }
 REFUSALS = {

@@ -17,5 +17,5 @@ class EvalSettings(Section):
     )
     videos: Path | None = Field(None, description="caption: the videos' folder. By default the input's.")
     trained_on: tuple[Path, ...] = Field(
-        (), description="Further adapter or run folders whose rows must not be scored."
+        (), description="Further adapter, run or export folders whose rows must not be scored."
     )
