@@ -9,7 +9,7 @@ import pytest
 import verimill
 from tests.support.runs import read_rows, served
 from tests.support.server import scripted_server
-from tests.support.stored import STORED
+from tests.support.stored import HALF_WAY, STORED
 from tests.support.viewing import viewing
 from tests.support.workloads import Learner
 from verimill.auditing.api import audit
@@ -69,13 +69,14 @@ def test_the_viewer_shows_every_row(run):
 @pytest.mark.parametrize("run", [name for name in ARCHIVES if re.match("verify|evolve", name)], indirect=True)
 def test_it_resumes_without_repeating_a_call_or_changing_a_row(run):
     before, rows = stated(run, "summary"), read_rows(run) + read_rows(run, "rejected")
-    assert (run / "checkpoints.db").exists() == bool(before["failed"]) == (before["graph"] == "evolve")
+    assert (run / "checkpoints.db").exists() == bool(before["failed"])
+    calls, gained = {"verify": (3, 1), "evolve": (1, 3)}[before["graph"]]
     with scripted_server(Learner(), logprobs=True) as server:
         after = verimill.run(before["graph"], run.parent / "seeds.jsonl", run, served(server))
-    assert ["is 21 more" in call.prompt for call in server.calls] == [True] * before["failed"]
+    assert [HALF_WAY[before["graph"]] in c.prompt for c in server.calls] == [True] * calls * before["failed"]
     assert (after["inputs"], after["failed"], after["set_aside"]) == (before["inputs"], 0, 0)
     failed = {failure["id"] for failure in before["failures"]}
     now = read_rows(run) + read_rows(run, "rejected")
-    assert [row for row in now if row.get("seed_id") not in failed] == rows
-    assert after["accepted"] == before["accepted"] + 3 * before["failed"]
+    assert [row for row in now if row.get("seed_id", row["id"]) not in failed] == rows
+    assert after["accepted"] == before["accepted"] + gained * before["failed"]
     assert not (run / "checkpoints.db").exists()

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from tests.support.runs import form_of, read_rows, sums, write_seeds
@@ -26,9 +27,13 @@ SEEDS = [
 ]
 
 
-def _with_an_outage(call):
-    """For one question that `evolve` writes, so that its seed fails half way."""
-    down = form_of(call) == "Refutation" and "is 21 more" in call.prompt
+HALF_WAY = {"verify": "is 5 more", "evolve": "is 21 more"}
+"""The question that meets an outage: `verify`'s at the solvers, and one that `evolve` writes at the refuter."""
+
+
+def _with_an_outage(graph, call):
+    down = graph in HALF_WAY and HALF_WAY[graph] in call.prompt
+    down = down and (graph == "verify" or form_of(call) == "Refutation")
     return Respond(status=500) if down else Learner()(call)
 
 
@@ -39,8 +44,8 @@ def store(checkout, name, graph, folder):
     work = workload(graph, folder, 4)
     if graph in ("verify", "evolve"):
         write_seeds(folder, SEEDS, images=2)
-    with scripted_server(_with_an_outage, logprobs=True) as server:
-        assert verimill(*work.command(server, "run")) == (graph == "evolve")
+    with scripted_server(partial(_with_an_outage, graph), logprobs=True) as server:
+        assert verimill(*work.command(server, "run")) == (graph in HALF_WAY)
     first, *_, last = read_rows(folder / "run")
     marks = [
         {key: row[key] for key in row.keys() & {"id", "dimension"}} | {"correct": correct}

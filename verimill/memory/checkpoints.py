@@ -41,6 +41,14 @@ class Checkpoints(BaseCheckpointSaver[int]):
         if not self._unfinished:
             self._path.unlink()
 
+    def keep_only(self, prefix: str) -> None:
+        for name in [name for name in self._unfinished if not name.startswith(prefix)]:
+            self._forget(name)
+
+    def _forget(self, name: str) -> None:
+        self._unfinished.remove(name)
+        self._disk.delete_thread(name)
+
     @contextmanager
     def thread(self, name: str) -> Iterator[bool]:
         """Around one invocation. Yields whether there is a checkpoint to go on from."""
@@ -55,8 +63,7 @@ class Checkpoints(BaseCheckpointSaver[int]):
             raise
         else:
             if name in self._unfinished:
-                self._unfinished.remove(name)
-                self._disk.delete_thread(name)
+                self._forget(name)
         finally:
             del self._held[name]
 

@@ -35,15 +35,16 @@ class LocalCrew:
 
     def __init__(self, store: Store, checkpoints: Checkpoints) -> None:
         self._checkpoints, self._setup = checkpoints, digest(version("verimill"), store.get("settings"))
-        self._graphs: dict[str, Any] = {}
+        self._graphs: dict[str, tuple[Any, str]] = {}
 
     async def invoke(self, home: str, given: dict[str, Any], experience: Entries | None) -> dict[str, Any]:
         """From its checkpoint, if an earlier pass stopped inside this input."""
         if home not in self._graphs:
-            self._graphs[home] = import_module(home).builder.compile(checkpointer=self._checkpoints)
-        thread = digest(given, experience, self._setup)
+            self._graphs[home] = self._compile(home)
+        graph, kind = self._graphs[home]
+        thread = f"{kind}/{digest(given, experience)}"
         with self._checkpoints.thread(thread) as unfinished:
-            output = await self._graphs[home].ainvoke(
+            output = await graph.ainvoke(
                 None if unfinished else given,
                 {"configurable": {"thread_id": thread, RUN_EXPERIENCE: experience}},
                 context=self.context,
@@ -51,6 +52,14 @@ class LocalCrew:
                 version="v2",  # The first version also builds a stream of updates, which nobody reads.
             )
         return output.value
+
+    def _compile(self, home: str) -> tuple[Any, str]:
+        """The graph, and what its checkpoints' names begin with. Those of another shape of graph are of no use."""
+        graph = import_module(home).builder.compile(checkpointer=self._checkpoints)
+        parts = [graph, *(part for _, part in graph.get_subgraphs(recurse=True))]
+        kind = digest(self._setup, [[sorted(part.nodes), sorted(part.channels)] for part in parts])
+        self._checkpoints.keep_only(kind)
+        return graph, kind
 
     async def work(self, bench: Bench, work: Work, arguments: tuple[Any, ...]) -> Any:
         return unwrapped(await caught(work(bench, *arguments)))
