@@ -36,7 +36,7 @@ _OPERAND = re.compile(
     r"|\d of)(?: the)? $|(?:至少|至多)\w?$"
 )
 _SEQUENCE = re.compile(r"(?i)\b(before|prior to|after)(?: the year)? ?$")
-_MOMENT = re.compile(r"(?:1[5-9]|20)\d\d$|\d\d?(?::\d\d| ?[ap]\.?m\b)")
+_MOMENT = re.compile(r"(?:1[5-9]|20)\d\d(?!\d| [a-z]+s\b)|\d\d?(?::\d\d| ?[ap]\.?m\b)")
 _ALTERED = re.compile(rf" ?(?:{words.ALTERING})|成")
 _ALTERED_IN_BRACKETS = re.compile(rf"\S+ ?\( ?(?:{words.ALTERING})")
 _CONDITION = re.compile(r"(?i)\b(?:at|when|for|where|with|if) $|当$")
@@ -117,7 +117,7 @@ def _mentions(sentence: str) -> list[tuple[int, int, str]]:
 
 
 def is_landmark(before: str, value: str, question: str) -> bool:
-    """Whether the value only marks when something else is: "before 2019", but not "after 7 seconds"."""
+    """Whether the value only marks when something else is: "before 2019", but not "after 2000 steps"."""
     found = _SEQUENCE.search(before)
     if not found or re.search(rf"(?i)\b{found[1]} (?:which|what|how)\b", question):
         return False
@@ -139,7 +139,7 @@ def stated_value(sentence: str, question: str) -> str | None:
     denied = False
     for start, end, text in _mentions(clause)[-MAX_MENTIONS:]:
         before = clause[max(start - 80, 0) : start]
-        indirect = _OPERAND.search(before) or is_landmark(before, clause[start:end].strip(" .,"), question)
+        indirect = _OPERAND.search(before) or is_landmark(before, clause[start:].lstrip(), question)
         if indirect or DENIED.search(before) or REJECTED.match(clause, end):
             denied = True
         elif _ALTERED.match(clause, end) or _ALTERED_IN_BRACKETS.match(clause, start):

@@ -24,12 +24,14 @@ _OPERATION_AFTER = re.compile(r"- ?[\d.]+$|\+$")
 # The other side of an equation is a number, so the box fills a blank: `10 - □ = 3`.
 _RESULT_BEFORE = re.compile(r"(?:^|[:,]|[a-z]{2} )[^a-zA-Z=]*\d[^a-zA-Z=]*=[^=]*$")
 _RESULT_AFTER = re.compile(r"[^=,]*= ?-?\d")
+_FILLS_BLANK = re.compile(rf"(?!.{{1,6}} ?10\^)(?:-|{_OPERATOR})")  # `\times 10^3` belongs to the number.
+_STATES = re.compile(r"(?:[=:]|\bis)$")
 # What makes a bound of the box, and the words of a problem whose answer is that limit.
 _BOUNDS = {
     r"(?i)(?:\bat least|\b(?:is|are|was|were) (?:over|above)|\b(?:[a-z]|is) ?[>≥]|至少有?)$": (
         r"(?i)\b(?:least|fewest|minim|smallest|lowest|need|requir)|至少|最[少小低]|需"
     ),
-    r"(?i)(?:\bat most|\bup to|\b(?:is|are|was|were) (?:under|below)|\b(?:[a-z]|is) ?[<≤]|至多有?)$": (
+    r"(?i)(?:\bat most|^up to|\b(?:is|are|was|were|be) (?:under|below|up to)|\b(?:[a-z]|is) ?[<≤]|至多有?)$": (
         r"(?i)\b(?:most\b|maxim|largest|greatest|highest|can\b)|至多|最[多大高]|能"
     ),
 }
@@ -45,12 +47,12 @@ def completed(boxed: str, text: str, box: Claim, question: str) -> str:
     lead, rest = tidy(before)[-80:].removesuffix("**").rstrip(), tidy(after)
     if splits_number or _WIDENED.match(f"{boxed} {rest}", len(boxed) + 1):
         return HEDGE
-    if _is_bound(lead, question) or is_landmark(lead, boxed, question):
+    if _is_bound(lead, question) or is_landmark(lead, f"{boxed} {rest}", question):
         return HEDGE
     if _OPERATION_BEFORE.search(lead):
         return boxed if _RESULT_BEFORE.search(lead) or _RESULT_AFTER.match(rest) else HEDGE
-    if re.match(f"-|{_OPERATOR}", rest) and _RESULT_AFTER.match(rest):
-        return boxed
+    if _FILLS_BLANK.match(rest) and _RESULT_AFTER.match(rest) and not _STATES.search(lead):
+        return HEDGE if _MINUS.search(before) else boxed
     if _OPERATION_AFTER.match(after := trim(rest)):
         return HEDGE
     if _MINUS.search(before):
