@@ -90,6 +90,7 @@ def test_real_constraints_pass_the_right_answer_and_fail_a_wrong_one(code):
         ("def check(answer):\n    assert answer == 3 + 4\ncheck(8)", "touches"),
         ("answer = 3 + 4\nassert answer == 3 + 4", "overwrites"),
         ("def f():\n    global answer\n    answer = 1\nf()\nassert answer == 3 + 4", "overwrites"),
+        ("assert answer == 3 + 4\nif answer:\n    return\nassert answer == 3 + 5", "outside function"),
         ("assert answer > 0", "also accept"),
         ("assert answer == answer", "also accept"),
         ("def unused():\n    assert answer == 3 + 5", "also accept"),

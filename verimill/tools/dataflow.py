@@ -45,6 +45,9 @@ class Flow:
         """Whether the source can change this expression, or decide that it runs."""
         return not self._reached.isdisjoint(self._variables(node) | self._guards(node))
 
+    def at_top_level(self, node: ast.AST) -> bool:
+        return not any(isinstance(o, ast.FunctionDef | ast.AsyncFunctionDef) for o in self._ancestors(node))
+
     def catchable(self, node: ast.AST) -> bool:
         return any(isinstance(outer, ast.Try) and outer.handlers for outer in self._ancestors(node))
 

@@ -206,6 +206,8 @@ def _prepare(code: str) -> _Program:
     asserts = [node for node in flow.nodes if isinstance(node, ast.Assert)]
     if not asserts:
         raise _NoEvidence("the code has no assertion")
+    if any(isinstance(node, ast.Return) and flow.at_top_level(node) for node in flow.nodes):
+        raise SyntaxError("'return' outside function")  # The sandbox would take it for a clean end.
     if flow.overwritten:
         raise _NoEvidence("the code overwrites `answer`")
     if any(flow.catchable(node) for node in asserts):
