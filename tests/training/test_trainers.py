@@ -132,7 +132,7 @@ def test_short_rows_in_bfloat16_attend_as_the_fused_kernel_does():
 @given(st.lists(st.integers(0, 4), min_size=1, max_size=40), st.integers(1, 4))
 @settings(derandomize=True, deadline=None)
 def test_each_row_comes_once_an_epoch_and_beside_others_on_its_image(images, size):
-    order = list(ByImage([{"images": [image]} for image in images], size, seed=0))
+    order = list(ByImage([{"images": [image]} for image in images], size, seed=0, epoch=lambda: 0))
     assert sorted(order) == list(range(len(images)))
     bundles = [[images[number] for number in order[at : at + size]] for at in range(0, len(order), size)]
     pure = sum(len(bundle) == size and len(set(bundle)) == 1 for bundle in bundles)

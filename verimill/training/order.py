@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from torch.utils.data import Sampler
 
@@ -12,17 +12,15 @@ from verimill.training.rows import Row
 class ByImage(Sampler[int]):
     """Gives bundles of `size` rows. Those that fill no bundle of their own images are pooled."""
 
-    def __init__(self, rows: list[Row], size: int, seed: int) -> None:
-        self._rows, self._size, self._seed, self._epoch = rows, size, seed, 0
+    def __init__(self, rows: list[Row], size: int, seed: int, epoch: Callable[[], int]) -> None:
+        """It asks for the epoch: `set_epoch` would not reach it when several processes resume."""
+        self._rows, self._size, self._seed, self._epoch = rows, size, seed, epoch
 
     def __len__(self) -> int:
         return len(self._rows)
 
-    def set_epoch(self, epoch: int) -> None:
-        self._epoch = epoch
-
     def __iter__(self) -> Iterator[int]:
-        rng, size = random.Random(f"{self._seed}/{self._epoch}"), self._size
+        rng, size = random.Random(f"{self._seed}/{self._epoch()}"), self._size
         groups = defaultdict(list)
         for number in rng.sample(range(len(self)), len(self)):
             groups[tuple(self._rows[number]["images"])].append(number)

@@ -88,7 +88,8 @@ def make_trainer(plan: Plan, model: Any, processor: Any, inputs: Inputs, checkpo
     if options.method == "sft":
         trainer = trl.SFTTrainer(model, args=trl.SFTConfig(**arguments, max_length=None), **given)
         if trainer.args.use_cpu:
-            order = ByImage(plan.rows.train, trainer.args.per_device_train_batch_size, plan.seed)
+            size = trainer.args.per_device_train_batch_size
+            order = ByImage(plan.rows.train, size, plan.seed, lambda: int(trainer.state.epoch or 0))
             trainer._get_train_sampler = lambda *_: order
         return trainer
     if options.method == "dpo":
