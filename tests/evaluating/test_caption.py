@@ -7,6 +7,7 @@ from PIL import Image
 
 from tests.support.runs import form_of, paint, read_rows, served
 from tests.support.server import Respond, scripted_server
+from tests.support.textimages import scenery
 from tests.support.videos import shots, write_clip
 from verimill.errors import UsageError
 from verimill.evaluating import evaluate
@@ -14,6 +15,7 @@ from verimill.evaluating.caption.graph import plan
 from verimill.evaluating.caption.reading import read
 from verimill.evaluating.seen import Seen
 from verimill.nodes.context import Context
+from verimill.reading.folders import EXPORT_MANIFEST
 from verimill.reading.items import Item
 from verimill.settings import load_settings
 from verimill.settings.model import CPU_MODEL
@@ -192,6 +194,16 @@ def test_a_re_encoded_copy_of_a_training_clip_is_refused(tmp_path):
     copy, other = (write_clip(tmp_path / f"{n}.mkv", frames(n), options={"crf": "30"}) for n in (1, 2))
     assert "most frames" in str(seen.refusal(Item("copy", video=copy)))
     assert seen.refusal(Item("other", video=other)) is None
+
+
+def test_a_clip_is_refused_though_its_export_has_fewer_frames_than_are_sampled_now(tmp_path):
+    view = np.asarray(scenery(3, (1120, 180)))
+    clip = write_clip(tmp_path / "pan.mp4", [view[:, left : left + 320].copy() for left in range(0, 800, 40)])
+    images = [shelve_picture(tmp_path, frame.picture) for frame in sample(clip, 2, spare=2).frames]
+    table(tmp_path / "train.jsonl", [{"images": images}])
+    (tmp_path / EXPORT_MANIFEST).touch()
+    seen = Seen([], load_settings(None, {"eval.trained_on": [tmp_path]}))
+    assert "most frames" in str(seen.refusal(Item("pan", video=clip)))
 
 
 def test_a_judge_that_takes_no_images_still_gives_vdc_score(tmp_path, clips):

@@ -16,6 +16,13 @@ def test_a_clip_is_hashed_once_and_named_by_its_content(tmp_path, monkeypatch):
     assert (tmp_path / f"media/{content[:32]}.mp4").read_bytes() == clip.read_bytes()
 
 
+def test_a_clip_that_changes_is_stored_under_its_new_content(tmp_path):
+    media, clip = Media(tmp_path), write_clip(tmp_path / "a.mp4", shots(("red", 2)))
+    media.video_digest(clip)
+    write_clip(clip, shots(("blue", 5)))
+    assert media.admit_video(clip) == f"media/{hashlib.sha256(clip.read_bytes()).hexdigest()[:32]}.mp4"
+
+
 def test_a_clip_that_is_refused_is_not_copied(tmp_path):
     write_clip(tmp_path / "long.mkv", shots(("red", 2)), times=[0, 15000])
     (tmp_path / "page.mp4").write_text("<html>")

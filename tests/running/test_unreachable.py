@@ -8,6 +8,7 @@ from aiohttp import web
 import verimill
 from tests.support.rounds import Script, write_topics
 from tests.support.sources import png, site
+from verimill.memory.store import Store
 
 
 @pytest.fixture
@@ -43,6 +44,14 @@ async def test_a_host_that_stays_down_is_given_up_until_it_returns(hosts):
     assert [await one_pass() for _ in range(4)] == [(1, 2, {})] * 2 + [(1, 0, {"unreachable": 2})] * 2
     statuses["bad"] = 200
     assert await one_pass() == (3, 0, {})
+
+
+async def test_links_that_an_earlier_release_downloaded_show_that_the_network_works(hosts, tmp_path):
+    _, one_pass = hosts
+    await one_pass()
+    with Store(tmp_path / "run") as store:
+        store.db.execute("delete from meta where key = 'witnesses' or key like 'down:%'")
+    assert [await one_pass() for _ in range(3)][-1] == (1, 0, {"unreachable": 2})
 
 
 @pytest.mark.parametrize("later", [{"good": 503}, {"bad": 429}], ids=["all are down", "it is busy"])

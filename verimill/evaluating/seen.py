@@ -26,7 +26,8 @@ class Seen:
     """Reads and indexes the training images. All of it blocks."""
 
     def __init__(self, models: Sequence[str], settings: Settings) -> None:
-        self._settings = settings
+        self._frame_counts = {settings.caption.frames}
+        """As `caption` sampled, so that a copy of a clip gives the same moments."""
         self._known: dict[str, str] = {}
         """For each digest of an image or video, and each text, the folder that records it."""
         self._index, self._indexed = ImageIndex(), set[str]()
@@ -81,11 +82,12 @@ class Seen:
             return "its video", folder
         if not self._indexed:
             return None
-        count = self._settings.caption.frames  # As `caption` samples, so that a copy gives the same moments.
-        frames = [self._picture(frame.picture) for frame in sample(path, count, spare=count).frames]
-        shared = [found[1] for found in frames if found]
-        # Clips that share only a title card are not the same clip.
-        return ("most frames of its video", shared[0]) if 2 * len(shared) > len(frames) else None
+        for count in sorted(self._frame_counts):
+            frames = [self._picture(frame.picture) for frame in sample(path, count, spare=count).frames]
+            shared = [found[1] for found in frames if found]
+            if 2 * len(shared) > len(frames):  # Clips that share only a title card are not the same clip.
+                return "most frames of its video", shared[0]
+        return None
 
     def _add_adapter(self, name: str) -> bool:
         record = trained_on(name)
@@ -119,13 +121,15 @@ class Seen:
         """Unlike its run, an export knows which rows were held out."""
         from verimill.exporting.trained import trained_rows  # Loads Arrow.
 
-        images, unpacked = set[str](), Path(self._unpacked.name)
+        images, unpacked, most = set[str](), Path(self._unpacked.name), 0
         for files, texts in trained_rows(export):
+            most = max(most, len(files))
             for name, data in files.items():
                 images.add(Path(name).stem)
                 shelve_bytes(unpacked, f"{FOLDER}/{Path(name).name}", data)
             self._known |= dict.fromkeys(filter(None, map(_plain, texts)), str(export))
         self._known |= dict.fromkeys(images, str(export))
+        self._frame_counts |= {most} - {0, 1}
         self._index_images(str(export), unpacked, images)
 
     @cached_property

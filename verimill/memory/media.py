@@ -4,7 +4,7 @@ import hashlib
 from functools import lru_cache
 from pathlib import Path
 
-from verimill.tools.files import checksum
+from verimill.tools.files import checksum, version
 from verimill.tools.pictures import MAX_FILE_BYTES, Picture
 from verimill.tools.shelf import shelve_file, shelve_picture
 
@@ -28,7 +28,7 @@ class Media:
     def video_digest(self, video: Path) -> str | None:
         from verimill.tools.video import container
 
-        return self._file_digest(video, container.MAX_FILE_BYTES)
+        return self._file_digest(video, container.MAX_FILE_BYTES, version(video))
 
     def admit(self, image: Path | bytes, name: str) -> str:
         """Store the normalised image and return its path below the run folder, or raise `Rejection`."""
@@ -52,7 +52,8 @@ class Media:
         return shelve_file(self._run, video, self.video_digest(video))
 
 
-def _digest(path: Path, limit: int) -> str | None:
+def _digest(path: Path, limit: int, version: object = None) -> str | None:
+    """With a `version`, a file that changes is hashed again. A clip is stored under this name."""
     try:
         return checksum(path) if path.is_file() and path.stat().st_size <= limit else None
     except (OSError, ValueError):

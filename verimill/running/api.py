@@ -122,12 +122,15 @@ def _fewer_collections() -> Iterator[None]:
         yield
         return
     gc.set_threshold(YOUNG_OBJECTS, 0, 0)
-    gc.collect()
-    gc.freeze()
+    ours = not gc.get_freeze_count()  # Thawing would also undo a freeze that the host has made.
+    if ours:
+        gc.collect()
+        gc.freeze()
     try:
         yield
     finally:
-        gc.unfreeze()
+        if ours:
+            gc.unfreeze()
         gc.set_threshold(*usual)
 
 

@@ -171,6 +171,8 @@ class StoredLedger(Ledger):
         if not (self._store.folder / name).exists():
             self._results.forget(key)
             name = await self._results.once(key, fetch)
+        if hit.get("url"):
+            self._hosts.witness(hit)
         if self._exclusion and (
             copied := await asyncio.to_thread(self._exclusion.match, [self._store.folder / name], "")
         ):

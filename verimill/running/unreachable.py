@@ -34,12 +34,13 @@ class Hosts:
                 detail = f"{host} has failed in {PASSES} passes or more, while other links work."
                 raise Rejection("unreachable", detail) from outage
             raise
-        self._reached(_host(hit), hit)
+        if self._store.get(down := f"down:{_host(hit)}"):
+            self._store.set(down, [])
         return name
 
-    def _reached(self, host: str, hit: Hit) -> None:
-        if self._store.get(f"down:{host}"):
-            self._store.set(f"down:{host}", [])
+    def witness(self, hit: Hit) -> None:
+        """This link has been downloaded, in this pass or an earlier one."""
+        host = _host(hit)
         if host not in self._witnesses and len(self._witnesses) < WITNESSES:
             self._witnesses[host] = hit
             self._store.set("witnesses", self._witnesses)

@@ -66,12 +66,12 @@ def _write(source: Snapshot, selection: Selection, folder: Path) -> Contents:
 
 def _padded(picture: Picture) -> Picture:
     """Centred on the median colour of its edge, so that a page or a poster just gets wider margins."""
+    from verimill.tools.pixels import background  # Loads OpenCV.
+
     if picture.size[0] == picture.size[1]:
         return picture
     image, side = picture.image, min(max(picture.size), MAX_SQUARE)
-    pixels = np.asarray(image)
-    edge = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
-    colour = tuple(int(level) for level in np.median(edge, axis=0))
+    colour = background(np.asarray(image))
     return Picture.of(ImageOps.pad(image, (side, side), color=colour), jpeg=picture.format == "jpeg")
 
 
