@@ -16,7 +16,7 @@ import numpy as np
 import verimill
 from benchmarks.drawing import Drawn, draw
 from benchmarks.drawing.questions import ask
-from benchmarks.runs import Row, parser, read_jsonl, share, workspace, write_jsonl
+from benchmarks.runs import Row, math_seeds, parser, read_jsonl, share, workspace, write_jsonl
 from verimill.evaluating import evaluate
 from verimill.evaluating.statistics import clusters, estimate
 from verimill.exporting.wording import word
@@ -81,11 +81,7 @@ def drawn_questions(folder: Path, images: int) -> Path:
 
 
 def real_questions(data: Path, folder: Path) -> Path:
-    seeds = [
-        seed | {"image": str(data.resolve() / "math" / seed["image"])}
-        for seed in read_jsonl(data / "math/seeds.jsonl")
-        if seed["topic"] in ("statistics", "chart")
-    ]
+    seeds = [seed for seed in math_seeds(data) if seed["topic"] in ("statistics", "chart")]
     return write_jsonl(folder / "real.jsonl", seeds)
 
 

@@ -31,7 +31,7 @@ def main() -> None:
     import ray
 
     folder, seconds = workspace(arguments), {}
-    rows = real_images(arguments.data.resolve() / "textimages", "all")[: BATCH * arguments.batches]
+    rows = real_images(arguments.data.resolve() / "textimages", "both")[: BATCH * arguments.batches]
     corpus = write_jsonl(folder / "corpus.jsonl", [{"id": row["id"], "image": row["image"]} for row in rows])
     for nodes in (1, 2):
         with cluster.cluster(nodes) as started, scripted_server(Everyone(), logprobs=True) as server:
