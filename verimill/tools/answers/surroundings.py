@@ -14,6 +14,11 @@ from verimill.tools.answers.values import Scalar
 _MINUS = re.compile(r"(?:^|[=$(\[:]|[a-z]{2} ) ?[-−]$|[=$] ?[-−] $")
 # A bound, or a second number that ends the sentence.
 _WIDENED = re.compile(rf"{words.ALTERING}|(?:to|and|[,~至到和]) ?\d[\d.]*(?: ?[^\s\d]+)?$")
+# The box ends a span that is the whole answer, which "rose from 5 to 7" is not.
+_SPAN_BEFORE = re.compile(
+    r"(?:^|[=:是为]|\b(?:is|are|was|were|be|about|around|approximately|roughly))"
+    r" ?-?\d[\d.,]*%? ?(?:to|[至到])$"
+)
 _OPERATOR = r"[+/×·÷^]|\\(?:times|cdot|div)\b"
 _OPERATION_BEFORE = re.compile(
     rf"(?:[\w)}}] ?(?:{_OPERATOR})|\d ?\*|(?:^|[=:] ?|is )[\d.]+ ?-|[√±]|\\(?:sqrt|frac|pm|{FUNCTIONS})"
@@ -43,9 +48,9 @@ def completed(boxed: str, text: str, box: Claim, question: str) -> str:
     before, after = sentence_around(text, box.start, box.end)
     if not isinstance(read(boxed), Scalar):
         return boxed
-    splits_number = re.search(r"(?:^|[ =$])\d+\.?$", before) or re.match(r"\.\d", after)
+    splits_number = re.search(r"(?:^|[ =$])\d+(?:\.| ?~ ?)?$", before) or re.match(r"\.\d", after)
     lead, rest = tidy(before)[-80:].removesuffix("**").rstrip(), tidy(after)
-    if splits_number or _WIDENED.match(f"{boxed} {rest}", len(boxed) + 1):
+    if splits_number or _SPAN_BEFORE.search(lead) or _WIDENED.match(f"{boxed} {rest}", len(boxed) + 1):
         return HEDGE
     if _is_bound(lead, question) or is_landmark(lead, f"{boxed} {rest}", question):
         return HEDGE
