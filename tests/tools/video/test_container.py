@@ -67,6 +67,15 @@ def test_a_name_is_only_ever_a_name(name, monkeypatch, tmp_path):
     assert len(sample(name, 4).frames) == 1
 
 
+def test_a_tag_in_another_encoding_does_no_harm(tmp_path):
+    path = write_clip(
+        tmp_path / "a.avi", [scene()], prepare=lambda stream: stream.container.metadata.update(title="cafe")
+    )
+    assert path.read_bytes().count(b"cafe") == 1
+    path.write_bytes(path.read_bytes().replace(b"cafe", "café".encode("latin-1")))
+    assert len(sample(path, 4).frames) == 1
+
+
 def test_each_limit_has_its_reason(monkeypatch, tmp_path):
     assert reason(write_clip(tmp_path / "a.mkv", shots(("red", 2)), times=[0, 15000])) == "video_too_long"
     assert reason(write_clip(tmp_path / "b.mp4", [np.zeros((2, 500, 3), np.uint8)])) == "video_aspect"

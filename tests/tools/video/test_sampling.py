@@ -112,7 +112,8 @@ def test_a_live_recording_has_no_duration_in_its_header(either_way, tmp_path):
 @pytest.mark.parametrize("filler", [b"", b"\0"], ids=["cut short", "never filled"])
 def test_a_header_that_promises_too_much_gives_the_frames_that_exist(suffix, filler, tmp_path):
     path = tmp_path / f"a.{suffix}"
-    write_clip(path, shots(("red", 100)), options={"g": "1"}, container={"movflags": "faststart"})
+    header_first = {"movflags": "faststart"} if suffix == "mp4" else None
+    write_clip(path, shots(("red", 100)), options={"g": "1"}, container=header_first)
     with av.open(path) as file:
         end = list(file.demux(video=0))[40].pos + 30
     data = path.read_bytes()

@@ -25,8 +25,7 @@ def open_video(path: Path) -> Iterator[VideoStream]:
     """The file's main picture stream. Whatever goes wrong with the file raises `Rejection`."""
     try:
         _check_file(path)
-        address = f"file:{path.absolute()}"  # Without the prefix, a name with a colon could be a URL.
-        with av.open(address, options=_OPTIONS, metadata_errors="ignore") as container:
+        with av.open(path, options=_OPTIONS) as container:  # As a string, a name with a colon could be a URL.
             yield _main_stream(container, path.name)
     except PermissionError as error:
         raise Rejection("video_corrupt", f"{path.name} cannot be read: {error.strerror}.") from error
@@ -41,6 +40,10 @@ def packets(stream: VideoStream) -> Iterator[av.Packet]:
         yield from (packet for packet in cast(InputContainer, stream.container).demux(stream) if packet.size)
     except av.FFmpegError:
         return
+
+
+def area(stream: VideoStream) -> int:
+    return stream.codec_context.width * stream.codec_context.height
 
 
 def _check_file(path: Path) -> None:
@@ -64,10 +67,11 @@ def _main_stream(container: InputContainer, name: str) -> VideoStream:
     known = [stream for stream in moving if stream.codec_context]
     if not known:
         raise Rejection("video_corrupt", f"{name} has an unknown codec. Convert it to H.264.")
-    stream = max(known, key=lambda stream: stream.width * stream.height)
-    if stream.width * stream.height > MAX_PIXELS:
+    stream = max(known, key=area)
+    codec = stream.codec_context
+    if area(stream) > MAX_PIXELS:
         raise Rejection("video_too_large", f"The frames of {name} are larger than 8K. Scale it down.")
-    if max(stream.width, stream.height) > MAX_ASPECT * min(stream.width, stream.height):
+    if max(codec.width, codec.height) > MAX_ASPECT * min(codec.width, codec.height):
         raise Rejection("video_aspect", f"{name} is over {MAX_ASPECT} times as long as it is wide.")
-    stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}  # The size can change part way.
+    codec.options = {"max_pixels": str(MAX_PIXELS)}  # The size can change part way.
     return stream

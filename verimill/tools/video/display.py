@@ -1,10 +1,10 @@
 """A decoded frame as a player shows it: square pixels, ordinary colours, turned and mirrored by its display matrix."""
 
-from fractions import Fraction
 from typing import Any
 
 import av
 import numpy as np
+from av.rational import AVRational
 from av.video.reformatter import ColorPrimaries, ColorTrc, VideoReformatter
 from PIL import Image
 
@@ -27,7 +27,7 @@ THUMBNAIL = (64, 36)
 class Display:
     """Set by a clip's first frame, so that all its pictures have one size."""
 
-    def __init__(self, first: av.VideoFrame, pixel_aspect: Fraction | None, side: int) -> None:
+    def __init__(self, first: av.VideoFrame, pixel_aspect: AVRational, side: int) -> None:
         a, b, c, d = _matrix(first)
         sideways = abs(b) > abs(a)
         signs = np.sign((0, b, c, 0) if sideways else (a, 0, 0, d))

@@ -11,7 +11,7 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from verimill.errors import Rejection
-from verimill.tools.video.container import open_video, packets
+from verimill.tools.video.container import area, open_video, packets
 
 MAX_HOURS = 4
 MAX_FRAMES = 1_000_000
@@ -91,5 +91,5 @@ def _timeline(stream: VideoStream, name: str) -> Timeline:
             keys.append(number)
     if end <= 0:
         raise Rejection("video_corrupt", f"{name} holds no frames. It may have been cut short.")
-    short = len(times) <= WHOLE_FRAMES and len(times) * stream.width * stream.height <= WHOLE_PIXELS
+    short = len(times) <= WHOLE_FRAMES and len(times) * area(stream) <= WHOLE_PIXELS
     return Timeline(np.asarray(times), np.asarray(keys), origin or 0, end, short)
