@@ -51,7 +51,8 @@ def cluster(nodes):
     from ray.cluster_utils import Cluster
 
     with tempfile.TemporaryDirectory(prefix="ray-") as folder:
-        head = {"num_cpus": 1, "object_store_memory": 2**27, "include_dashboard": False, "temp_dir": folder}
+        os.environ["RAY_TMPDIR"] = folder  # With `temp_dir`, Ray would still write its address to /tmp/ray.
+        head = {"num_cpus": 1, "object_store_memory": 2**27, "include_dashboard": False}
         started = Cluster(initialize_head=True, head_node_args=head)
         try:
             for _ in range(nodes - 1):
