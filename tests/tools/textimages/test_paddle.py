@@ -33,7 +33,7 @@ def test_the_real_pipeline_reads_a_page_offline(tmp_path, monkeypatch):
             {"name": "CTCLabelDecode", "character_dict": alphabet},
         ),
     }
-    options = {"engine": "onnxruntime", "device": "cpu"}
+    options = {}
     for (short, (before, after)), stage in zip(steps.items(), ("detection", "recognition"), strict=True):
         name, folder = f"PP-OCRv6_small_{short}", tmp_path / short
         folder.mkdir()
@@ -72,6 +72,27 @@ def test_outlines_become_boxes_heights_and_angles(package):
         "angle": 5.7,
     }
     assert (vertical["box"], vertical["height"], vertical["angle"]) == ([200, 10, 220, 320], 20, -90)
+
+
+@pytest.mark.parametrize(
+    ("providers", "options", "chosen"),
+    [
+        (["CPUExecutionProvider"], {"lang": "en"}, ("onnxruntime", "cpu")),
+        (["CUDAExecutionProvider"], {"lang": "fr"}, ("onnxruntime", "gpu")),
+        (["CUDAExecutionProvider"], {"device": "gpu:1"}, ("onnxruntime", "gpu:1")),
+        (["CPUExecutionProvider"], {"engine": "transformers"}, ("transformers", None)),
+    ],
+)
+def test_the_engine_is_one_that_is_installed_on_a_device_that_it_can_use(
+    package, monkeypatch, providers, options, chosen
+):
+    given, blank = {}, {"rec_texts": [], "rec_scores": [], "rec_polys": []}
+    monkeypatch.setattr("onnxruntime.get_available_providers", lambda: providers)
+    package.PaddleOCR = lambda **found: (
+        given.update(found) or types.SimpleNamespace(predict=lambda _: [blank])
+    )
+    read_with_paddle(pixels(page()), options)
+    assert (given["engine"], given.get("device")) == chosen
 
 
 def test_a_pipeline_that_does_not_load_stops_the_run(package):

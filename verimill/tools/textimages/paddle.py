@@ -46,10 +46,20 @@ def _load(options: str) -> Any:
     try:
         from paddleocr import PaddleOCR
 
-        # The stages that turn or flatten a page would move its boxes.
-        return PaddleOCR(**dict.fromkeys(_STAGES, False) | json.loads(options))
+        return PaddleOCR(**_with_defaults(json.loads(options)))
     except Exception as error:  # Each engine has errors of its own.
         cause = str(error).partition("\n")[0] or type(error).__name__
         raise UsageError(
             f"PaddleOCR cannot be loaded: {cause} Check its engine and `checks.paddle`. {remedy}"
         ) from error
+
+
+def _with_defaults(options: dict[str, Any]) -> dict[str, Any]:
+    import onnxruntime
+
+    # The stages that turn or flatten a page would move its boxes. PaddlePaddle has no build for Python 3.14.
+    options = dict.fromkeys(_STAGES, False) | {"engine": "onnxruntime"} | options
+    if options["engine"] == "onnxruntime":  # PaddleOCR would choose a GPU that only PyTorch can use.
+        cuda = "CUDAExecutionProvider" in onnxruntime.get_available_providers()
+        options.setdefault("device", "gpu" if cuda else "cpu")
+    return options
