@@ -50,7 +50,8 @@ def examine(settings: Settings) -> Iterator[tuple[str, list[Finding]]]:
 
 def _core() -> Iterator[Finding]:
     version = next((found.version for found in metadata.distributions(name="verimill")), "from a clone")
-    yield Finding("ok", "verimill", f"{version}, Python {platform.python_version()}, {os.cpu_count()} cores")
+    cores = os.process_cpu_count()
+    yield Finding("ok", "verimill", f"{version}, Python {platform.python_version()}, {cores} cores")
     for module, package in NATIVE.items():
         try:
             import_module(module)
