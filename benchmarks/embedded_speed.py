@@ -96,7 +96,7 @@ def main() -> None:
     slow = time.perf_counter() - start
     print(f"{len(requests)} requests in {len(waves)} waves, {model.dtype}")
     print(f"embedded {fast:.1f} s, generate {slow:.1f} s: {slow / fast:.1f} times as fast")
-    print(f"same answers: {share(sum(map(same, ours, theirs)), len(requests))}")
+    print(f"same answers: {share(sum(map(same, ours, theirs, strict=True)), len(requests))}")
     for mine, other in zip(ours, theirs, strict=True):
         if not same(mine, other):
             print(

@@ -56,6 +56,7 @@ def test_nothing_outside_the_folder_is_read_or_described(awaited, root, tmp_path
     paint(sibling := tmp_path / "root-2/a.png")
     (root / "link.png").symlink_to(secret)
     (root / "up").symlink_to(tmp_path)
+    (root / "loop").symlink_to("loop")
     model = ChatEveryone(prompts=[])
     names = [
         str(secret),
@@ -64,6 +65,7 @@ def test_nothing_outside_the_folder_is_read_or_described(awaited, root, tmp_path
         "../absent.png",
         "link.png",
         "up/secret.png",
+        "loop/../link.png",
         "a\0",
         "x" * 9000,
     ]

@@ -176,9 +176,9 @@ def _confined(arguments: Output, root: Path, sources: Sequence[str]) -> Output:
 def _below(root: Path, name: str, kind: str) -> str:
     """One message for what is absent and what is out of bounds, so that it says nothing about the latter."""
     try:
-        path = (root / name).resolve()
+        path = (root / name).resolve(strict=True)
         if path.is_relative_to(root) and (path.is_file() if kind == "file" else path.is_dir()):
             return str(path)
-    except (OSError, ValueError, RuntimeError):
+    except OSError, ValueError:
         pass
     raise UsageError(f"There is no {kind} {name!r} in this tool's folder. Give a path relative to it.")

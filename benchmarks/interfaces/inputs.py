@@ -50,7 +50,7 @@ def made_once(make: Callable[..., object]) -> Callable[..., Path]:
     """`make` fills an empty folder, which is kept and returned."""
 
     @wraps(make)
-    def made(inputs: "Inputs", *names: str) -> Path:
+    def made(inputs: Inputs, *names: str) -> Path:
         folder = inputs.folder / "-".join([make.__name__, *names])
         if not folder.exists():
             partial = inputs.fresh(f"{folder.name}.partial")
@@ -68,7 +68,7 @@ class Inputs:
     sizes: dict[str, int]
     seed: int
     url: str
-    pattern: "Inputs | None" = None
+    pattern: Inputs | None = None
     """Whose real runs the stored rows are modelled on."""
 
     def fresh(self, name: str = "out") -> Path:

@@ -10,7 +10,7 @@ def figure(kind, labels, columns, *, units=None, rows_complete=True, complete=Tr
     series = tuple(
         Series(
             name,
-            tuple(map(Reading, labels.split("|"), map(Decimal, values.split()))),
+            tuple(map(Reading, labels.split("|"), map(Decimal, values.split()), strict=True)),
             units if isinstance(units, str) else (units or {}).get(name, ""),
             rows_complete,
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import takewhile
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from verimill.memory.store import Store
 from verimill.tools.digests import digest
@@ -19,9 +19,6 @@ class Drawable(Protocol):
         """The viewer showed it as part of the sample, and it was marked or skipped."""
 
 
-T = TypeVar("T", bound=Drawable)
-
-
 def seed_of(store: Store) -> int:
     return store.get("settings", {}).get("seed", 0)
 
@@ -35,7 +32,7 @@ def dealt_with(row: Drawable) -> bool:
     return row.drawn or row.marks is not None
 
 
-def sample_of(order: Iterable[T]) -> list[T]:
+def sample_of[T: Drawable](order: Iterable[T]) -> list[T]:
     """The rows before the first that nobody has seen: a uniform sample, since nothing in it was chosen.
 
     It ends with a drawn row, so that marks picked by hand cannot lengthen it.

@@ -105,7 +105,7 @@ def _show(result: dict[str, Any]) -> None:
         screen.print("These labels do not bear out that target. Choose the gate again.", style="red")
 
 
-def _table(header: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> "Table":
+def _table(header: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> Table:
     from rich import box
     from rich.table import Column, Table
 

@@ -40,7 +40,7 @@ def program() -> str:
     return f"uv run {shlex.quote(sys.argv[0])}" if sys.argv[0].endswith("cli.py") else "verimill"
 
 
-def progress_line(progress: "Progress", seconds: float, kept: str = "accepted") -> str:
+def progress_line(progress: Progress, seconds: float, kept: str = "accepted") -> str:
     done = progress.skipped + progress.finished
     if progress.target:
         parts = [f"{done:,} candidates", f"{progress.accepted:,}/{progress.target:,} accepted"]
@@ -60,7 +60,7 @@ def progress_line(progress: "Progress", seconds: float, kept: str = "accepted") 
 
 
 @contextmanager
-def live_progress(kept: str = "accepted") -> Iterator[Callable[["Progress"], None]]:
+def live_progress(kept: str = "accepted") -> Iterator[Callable[[Progress], None]]:
     screen, start = console(stderr=True), time.monotonic()
     latest: Progress | None = None
     logged = -float(LOG_SECONDS)
@@ -68,7 +68,7 @@ def live_progress(kept: str = "accepted") -> Iterator[Callable[["Progress"], Non
     def line() -> Text:
         return Text(progress_line(latest, time.monotonic() - start, kept) if latest else "Reading the input…")
 
-    def watch(progress: "Progress") -> None:
+    def watch(progress: Progress) -> None:
         nonlocal latest, logged
         latest = progress
         if not screen.is_terminal and time.monotonic() - start >= logged + LOG_SECONDS:

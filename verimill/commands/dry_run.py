@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 LABELS = {"calls": "model calls", "prompt_tokens": "prompt tokens", "completion_tokens": "completion tokens"}
 
 
-def dry_run(graph: str, source: str, context: "Context", limit: int | None) -> None:
+def dry_run(graph: str, source: str, context: Context, limit: int | None) -> None:
     """Print the input's faults and the run's cost. Raises `UsageError` if the run could do nothing."""
     from verimill.commands.display import console
     from verimill.preparing.rehearsal import rehearse
@@ -38,7 +38,7 @@ def dry_run(graph: str, source: str, context: "Context", limit: int | None) -> N
     )
 
 
-def _show_faults(screen: "Console", survey: "Survey") -> None:
+def _show_faults(screen: Console, survey: Survey) -> None:
     from verimill.reporting.reasons import explain
 
     unseen = f" {survey.unseen:,} of those are on the web, and were not fetched." if survey.unseen else ""
@@ -49,7 +49,7 @@ def _show_faults(screen: "Console", survey: "Survey") -> None:
             screen.print(f"    {example}")
 
 
-def _show_estimate(screen: "Console", found: "Rehearsal") -> None:
+def _show_estimate(screen: Console, found: Rehearsal) -> None:
     from rich import box
     from rich.table import Column, Table
 
@@ -66,7 +66,7 @@ def _show_estimate(screen: "Console", found: "Rehearsal") -> None:
         )
 
 
-def _show_budget(screen: "Console", estimate: dict[str, list[float]], budget: "Budget") -> None:
+def _show_budget(screen: Console, estimate: dict[str, list[float]], budget: Budget) -> None:
     tokens = [*map(sum, zip(estimate["prompt_tokens"], estimate["completion_tokens"], strict=True))]
     for kind, limit, (_, likely, most) in (
         ("token", budget.tokens, tokens),

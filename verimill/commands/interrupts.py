@@ -6,15 +6,13 @@ import signal
 import threading
 from collections.abc import Coroutine
 from contextlib import suppress
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 PATIENCE_SECONDS = 1.5
 MESSAGE = b"\nInterrupted. The same command resumes, and repeats only the calls that were in flight.\n"
 
 
-async def interruptible(work: Coroutine[Any, Any, T]) -> T:
+async def interruptible[T](work: Coroutine[Any, Any, T]) -> T:
     """A model that is loading, an OCR thread or a million rows to write cannot be cancelled."""
     cancel = signal.getsignal(signal.SIGINT)
 

@@ -118,5 +118,5 @@ def _link(path: Path, target: Path, is_folder: bool) -> None:
 def _link_file(path: str | Path, target: str | Path) -> None:
     try:
         os.link(path, target, follow_symlinks=False)
-    except (OSError, NotImplementedError):
+    except OSError, NotImplementedError:
         shutil.copy2(path, target, follow_symlinks=False)

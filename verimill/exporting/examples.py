@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from verimill.errors import UsageError
 from verimill.exporting import tokens
@@ -26,10 +25,7 @@ class Example:
     reply_tokens: int = 0
 
 
-Kind = TypeVar("Kind", bound=Example)
-
-
-class Examples(ABC, Generic[Kind]):
+class Examples[Kind: Example](ABC):
     """Yields each split's name with an example. `tally` counts as it goes. Each kind of row has a subclass."""
 
     def __init__(

@@ -9,7 +9,7 @@ import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from verimill.exporting.examples import Examples, Kind
+from verimill.exporting.examples import Example, Examples
 
 GROUP_BYTES = 32 * 2**20
 GROUP_ROWS = 100  # `datasets` reads a whole file in batches as long as its first group.
@@ -22,7 +22,9 @@ _OFFSETS = 1024  # Room for what Parquet itself adds to a row.
 Record = dict[str, Any]
 
 
-def write_splits(examples: Examples[Kind], record: Callable[[Kind], Record], folder: Path) -> dict[str, str]:
+def write_splits[Kind: Example](
+    examples: Examples[Kind], record: Callable[[Kind], Record], folder: Path
+) -> dict[str, str]:
     """Returns each split's file. `record` gives every column but `images`, and holds no null."""
     with ExitStack() as stack:
         files: dict[str, _File] = {}

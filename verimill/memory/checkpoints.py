@@ -33,7 +33,7 @@ class Checkpoints(BaseCheckpointSaver[int]):
         self._unfinished = {thread for (thread,) in self._disk.conn.execute(threads)}
         self._held: dict[str, list[Callable[[], object]]] = {}
 
-    def __enter__(self) -> "Checkpoints":
+    def __enter__(self) -> Checkpoints:
         return self
 
     def __exit__(self, *_: object) -> None:

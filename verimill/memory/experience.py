@@ -54,12 +54,12 @@ class Library:
             _rank(kept)
 
     @classmethod
-    def load(cls, store: "BaseStore", graph: str) -> "Library":
+    def load(cls, store: BaseStore, graph: str) -> Library:
         """From a LangGraph store. Blocks."""
         item = store.get(("verimill", graph), KEY)
         return cls(item.value if item else None)
 
-    def save(self, store: "BaseStore", graph: str) -> None:
+    def save(self, store: BaseStore, graph: str) -> None:
         """Over the stored entries that it also has, beside the others. So saving twice counts nothing twice."""
         merged = Library(self.entries).entries
         for scope, stored in Library.load(store, graph).entries.items():

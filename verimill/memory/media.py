@@ -56,5 +56,5 @@ def _digest(path: Path, limit: int, version: object = None) -> str | None:
     """With a `version`, a file that changes is hashed again. A clip is stored under this name."""
     try:
         return checksum(path) if path.is_file() and path.stat().st_size <= limit else None
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None

@@ -108,7 +108,7 @@ class Store:
         if version < 1:
             raise UsageError(f"{self.folder / FILE} is not a Verimill run store.")
 
-    def __enter__(self) -> "Store":
+    def __enter__(self) -> Store:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -21,7 +21,7 @@ class Hub:
         self,
         settings: Settings,
         cache: ReplyCache,
-        chat_models: Mapping[Role, "BaseChatModel"] | None = None,
+        chat_models: Mapping[Role, BaseChatModel] | None = None,
         on_named: Callable[[Role, str], None] = lambda role, name: None,
         embedded: Embedding | None = None,
     ) -> None:

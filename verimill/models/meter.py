@@ -20,7 +20,7 @@ class Usage:
     def tokens(self) -> int:
         return self.prompt_tokens + self.completion_tokens
 
-    def add(self, other: "Usage", sign: int = 1) -> None:
+    def add(self, other: Usage, sign: int = 1) -> None:
         self.calls += sign * other.calls
         self.prompt_tokens += sign * other.prompt_tokens
         self.completion_tokens += sign * other.completion_tokens

@@ -4,15 +4,12 @@ import asyncio
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
 
 from verimill.errors import Rejection
 from verimill.models.backend import Reply, Request
 from verimill.models.caller import Caller
-from verimill.models.structured import F, read_form, schema_of
+from verimill.models.structured import Form, read_form, schema_of
 from verimill.tools.pictures import Picture
-
-T = TypeVar("T")
 
 VOTES = 5
 MIN_OPTION_MASS = 0.05  # Below this the model was about to say something else, and the shares are noise.
@@ -21,7 +18,7 @@ _SENTENCE = re.compile(r"\W*(?:I['’]|[IA] +[a-z]|Sorry)")
 
 
 @dataclass(frozen=True)
-class Result(Generic[T]):
+class Result[T]:
     value: T
     call: str
     """The key under which the run's store keeps the prompt and the reply."""
@@ -70,7 +67,7 @@ class Model:
         drawn = await asyncio.gather(*(self._call(request, draw, number) for number in range(count)))
         return [Result("" if reply.truncated else reply.text, key) for key, reply in drawn]
 
-    async def structured(
+    async def structured[F: Form](
         self,
         form: type[F],
         prompt: str,
@@ -120,7 +117,7 @@ class Model:
     async def _call(self, request: Request, draw: int, attempt: int) -> tuple[str, Reply]:
         return await self._caller.call(request, self.role, (self._seed, draw, attempt))
 
-    async def _ask(self, request: Request, draw: int, read: Callable[[str], T]) -> Result[T]:
+    async def _ask[T](self, request: Request, draw: int, read: Callable[[str], T]) -> Result[T]:
         keys = []
         for attempt in range(2):
             key, reply = await self._call(request, draw, attempt)

@@ -3,7 +3,7 @@
 import json
 import re
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -18,8 +18,6 @@ class Form(BaseModel):
         json_schema_extra={"additionalProperties": False},
     )
 
-
-F = TypeVar("F", bound=Form)
 
 MAX_OBJECTS = 20  # Opening braces that are tried as the start of the reply's object.
 
@@ -53,7 +51,7 @@ def _sketch(schema: dict[str, Any], definitions: dict[str, Any]) -> str:
     return f"<{kind}: {schema['description']}>" if "description" in schema else f"<{kind}>"
 
 
-def read_form(text: str, form: type[F]) -> F:
+def read_form[F: Form](text: str, form: type[F]) -> F:
     """The one object in `text` that fits the form. Raises `ValueError` if there is none, or several."""
     text = text.replace("\f", "\\f").replace("\b", "\\b")
     text = _ESCAPE.sub(lambda escape: escape[0] if escape[1] else "\\\\", text)
@@ -70,7 +68,7 @@ def read_form(text: str, form: type[F]) -> F:
         except ValidationError as error:
             first = error.errors()[0]
             problem = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
-        except (ValueError, TypeError, RecursionError):
+        except ValueError, TypeError, RecursionError:
             pass
         start = text.find("{", end)
     if not found:

@@ -19,7 +19,7 @@ Work = Callable[..., Awaitable[Any]]
 Worker = Callable[["Bench", Work, tuple[Any, ...]], Awaitable[Any]]
 
 
-def work_here(bench: "Bench", work: Work, arguments: tuple[Any, ...]) -> Awaitable[Any]:
+def work_here(bench: Bench, work: Work, arguments: tuple[Any, ...]) -> Awaitable[Any]:
     return work(bench, *arguments)
 
 

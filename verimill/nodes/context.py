@@ -68,14 +68,14 @@ class Context(BaseModel):
                 close_at_exit(bench)
             return self.__dict__.setdefault("bench", bench)
 
-    def for_run(self, store: Store, worker: Worker, embedded: Embedding | None = None) -> "Context":
+    def for_run(self, store: Store, worker: Worker, embedded: Embedding | None = None) -> Context:
         """A copy that works on the running loop, with this run's media and stored replies."""
         hub = Hub(self.resolved, store.replies, self._chat_models(), partial(pin_model, store), embedded)
         hub.meter.used = store.replies.usage()
         loop = asyncio.get_running_loop()
         return self.on(Bench(self.resolved, hub, Eyes(store.folder), self._channels(), loop, worker))
 
-    def on(self, bench: Bench) -> "Context":
+    def on(self, bench: Bench) -> Context:
         """A copy whose steps work with this bench."""
         copy = self.model_copy()
         copy.__dict__["bench"] = bench

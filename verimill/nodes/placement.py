@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 from enum import Enum, auto
-from typing import Any, TypeVar
+from typing import Any
 
 from verimill.settings import Settings
-
-W = TypeVar("W")
 
 
 class Place(Enum):
@@ -17,7 +15,7 @@ class Place(Enum):
     DRIVER = auto()
 
 
-def runs_on(place: Place | Callable[[Settings], Place]) -> Callable[[W], W]:
+def runs_on[W](place: Place | Callable[[Settings], Place]) -> Callable[[W], W]:
     def mark(work: W) -> W:
         vars(work)["place"] = place
         return work

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 
 from verimill.errors import Rejection
@@ -64,7 +64,7 @@ def survey_items(items: Iterator[Item], look: Callable[[Item], Seen], watch: Cal
 
     survey = Survey()
     with ThreadPoolExecutor(threads(MAX_THREADS)) as pool:
-        while batch := list(islice(items, READ_AHEAD)):
+        for batch in batched(items, READ_AHEAD, strict=False):
             for item, found in zip(batch, pool.map(examined, batch), strict=True):
                 named = item.line and item.id != f"line-{item.line}"
                 survey.add(f"{item.id} (line {item.line})" if named else item.id, found)

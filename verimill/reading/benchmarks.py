@@ -19,7 +19,7 @@ from verimill.reading.cells import printable
 from verimill.reading.columns import KEY, NAMES, NoColumn, field_name
 from verimill.reading.conversations import messages_in, turns
 from verimill.reading.folders import files_below, images_beside
-from verimill.reading.images import has_image_suffix, images_in, is_file
+from verimill.reading.images import has_image_suffix, images_in
 from verimill.tools.pictures import SUFFIXES as IMAGE_SUFFIXES
 
 QUESTION_FIELDS = (*NAMES["question"], "text", "input")
@@ -68,7 +68,7 @@ class _Finder:
         name = name.removeprefix("file://")
         folders = file.parents[: _FOLDERS_ABOVE + 1]
         for place in (folder / inside / name for folder in folders for inside in ("", "images")):
-            if is_file(place):
+            if place.is_file():
                 return [place]
         wanted = PurePosixPath(name)
         found = self._by_name.get(wanted.name, [])

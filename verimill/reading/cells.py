@@ -6,7 +6,6 @@ import re
 from typing import Any
 
 from verimill.reading.jsonl import DECODER, MAX_PARTS
-from verimill.tools.sandbox import PARSING
 
 MAX_TEXT = 2**20
 _MAX_ITEMS = 2000  # Python's parser is slow, and greedy for memory.
@@ -36,7 +35,7 @@ def literal(text: str) -> Any:
     try:
         value = _parsed(text)
         json.dumps(value, ensure_ascii=False, default=len).encode()  # Too deep, or half a surrogate pair.
-    except (ValueError, SyntaxError, RecursionError, MemoryError):
+    except ValueError, SyntaxError, RecursionError, MemoryError:
         return None
     return value if isinstance(value, list | dict) else None
 
@@ -50,9 +49,7 @@ def _parsed(text: str) -> Any:
             raise
     if not bare.strip("[] \r\n"):  # NumPy sets no commas.
         text = f"[{','.join(_QUOTED.findall(text))}]"
-    with PARSING:
-        tree = ast.parse(text, mode="eval")
-    return _value(tree.body, text.encode().splitlines())
+    return _value(ast.parse(text, mode="eval").body, text.encode().splitlines())
 
 
 def _value(node: Any, lines: list[bytes]) -> Any:

@@ -29,7 +29,7 @@ def values(path: Path, known: Known) -> Iterator[tuple[int, Any]]:
             raise UsageError(f"{path} cannot be read: a part of it {jsonl.explain(error)}.") from error
 
 
-def _records(stream: "_Stream", known: Known) -> Iterator[Any]:
+def _records(stream: _Stream, known: Known) -> Iterator[Any]:
     while start := stream.peek():
         if start == "[":
             yield from (stream.value() for _ in stream.parts("]"))
@@ -39,7 +39,7 @@ def _records(stream: "_Stream", known: Known) -> Iterator[Any]:
             yield from _members(stream, known)
 
 
-def _members(stream: "_Stream", known: Known) -> Iterator[Any]:
+def _members(stream: _Stream, known: Known) -> Iterator[Any]:
     for _ in stream.parts("}"):
         key = str(stream.value())
         stream.skip(":")

@@ -38,13 +38,6 @@ def has_image_suffix(name: str) -> bool:
     return name[name.rfind(".") :].lower() in SUFFIXES
 
 
-def is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:  # Too long for a name, for one.
-        return False
-
-
 def _in_text(text: str, depth: int) -> list[str | bytes]:
     if text.startswith("data:"):
         return [_decoded(text.partition(",")[2])]

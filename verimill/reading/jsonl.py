@@ -57,7 +57,7 @@ def _without_numbers(line: bytes) -> dict[str, Any] | None:
                 "".join(value)
             elif type(value) is not str and value is not None and type(value) is not bool:
                 return None
-    except (ValueError, TypeError, AttributeError):
+    except ValueError, TypeError, AttributeError:
         return None
     return record
 

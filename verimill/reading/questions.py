@@ -14,7 +14,7 @@ from verimill.reading.cells import literal, text_of
 from verimill.reading.columns import credit_of
 from verimill.reading.conversations import Turn, content_of, messages_in, turns
 from verimill.reading.folders import images_beside
-from verimill.reading.images import has_image_suffix, images_in, is_file, path_of
+from verimill.reading.images import has_image_suffix, images_in, path_of
 from verimill.reading.items import Item
 from verimill.reading.layouts import Layout, gather, layout_of, unpacked
 from verimill.reading.options import BLANKS, LETTERS, Options, first_index, read_options
@@ -223,6 +223,6 @@ def _image_folder(path: Path, sample: list[dict[str, Any]]) -> Path:
     names = [name for cell in cells for name in images_in(cell)[:2] if isinstance(name, str)]
     above = Path(os.path.normpath(path.absolute())).parent.parent
     for folder in (path.parent, path.parent / "images", path.parent / path.stem, above, above / "images"):
-        if any(is_file(path_of(name, folder)) for name in names):
+        if any(path_of(name, folder).is_file() for name in names):
             return folder
     return path.parent

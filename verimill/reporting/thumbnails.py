@@ -24,7 +24,7 @@ def thumbnail(run: Path, name: str) -> bytes | None:
         with Image.open(path, formats=("PNG", "JPEG")) as image:
             image.draft("RGB", (SIDE, SIDE))
             small = image.convert("RGB")
-    except (OSError, SyntaxError, Image.DecompressionBombError):
+    except OSError, SyntaxError, Image.DecompressionBombError:
         return None
     small.thumbnail((SIDE, SIDE), Image.Resampling.LANCZOS)
     small.save(buffer := io.BytesIO(), "WEBP", quality=65, method=2)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from verimill.errors import BudgetSpent, UsageError
 from verimill.memory import checkpoints
@@ -27,7 +27,6 @@ if sys.platform == "win32":
 else:
     from uvloop import new_event_loop
 
-T = TypeVar("T")
 
 GRAPHS = (*JOBS, "curate")
 YOUNG_OBJECTS = 120_000
@@ -81,7 +80,7 @@ def run(*arguments: Any, **options: Any) -> dict[str, Any]:
     return blocking(arun(*arguments, **options))
 
 
-def blocking(work: Coroutine[Any, Any, T]) -> T:
+def blocking[T](work: Coroutine[Any, Any, T]) -> T:
     """`asyncio.run`, which also works where an event loop is already running, as in a notebook."""
     try:
         asyncio.get_running_loop()

@@ -61,7 +61,7 @@ class Hosts:
     async def _answers(self, hit: Hit) -> bool:
         try:
             await self._source.fetch(hit)
-        except (Rejection, Unavailable):
+        except Rejection, Unavailable:
             return False
         return True
 

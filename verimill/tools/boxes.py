@@ -1,11 +1,8 @@
 """Arithmetic on boxes. Where a function takes an axis, 0 is x and 1 is y."""
 
 from collections.abc import Callable, Iterable
-from typing import TypeVar
 
 from verimill.tools.pictures import Box
-
-T = TypeVar("T")
 
 
 def size(box: Box, axis: int) -> int:
@@ -48,7 +45,7 @@ def scaled(box: Box, factor: float) -> Box:
     return left, top, right, bottom
 
 
-def chains(items: Iterable[T], box: Callable[[T], Box], axis: int, max_gap: float) -> list[list[T]]:
+def chains[T](items: Iterable[T], box: Callable[[T], Box], axis: int, max_gap: float) -> list[list[T]]:
     """Items in order along an axis, grouped wherever the space between them is at most `max_gap`."""
     groups: list[list[T]] = []
     end = 0

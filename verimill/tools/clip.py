@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +62,7 @@ class Clip:
         import torch
 
         with torch.inference_mode():
-            batches = (prepare(items[at : at + BATCH]) for at in range(0, len(items), BATCH))
+            batches = map(prepare, batched(items, BATCH, strict=False))
             vectors = [encode(batch.to(self._device), normalize=True) for batch in batches]
             return torch.cat(vectors).float().cpu().numpy()
 

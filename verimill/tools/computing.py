@@ -4,11 +4,9 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from verimill.tools.cores import threads
-
-T = TypeVar("T")
 
 
 @cache
@@ -16,5 +14,5 @@ def _threads() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(threads(16), "verimill-computing")
 
 
-async def in_thread(compute: Callable[..., T], *arguments: Any) -> T:
+async def in_thread[T](compute: Callable[..., T], *arguments: Any) -> T:
     return await asyncio.get_running_loop().run_in_executor(_threads(), compute, *arguments)

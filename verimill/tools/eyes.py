@@ -10,15 +10,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from verimill.tools.cores import threads
 from verimill.tools.figures.figure import Figure
 from verimill.tools.files import version
 from verimill.tools.pictures import Picture
 from verimill.tools.shelf import shelve_picture
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ class _Once:
         self._lock = threading.Lock()
         self._threads = ThreadPoolExecutor(threads(8), "verimill-eyes")
 
-    async def get(self, key: Hashable, work: Callable[[], T]) -> T:
+    async def get[T](self, key: Hashable, work: Callable[[], T]) -> T:
         with self._lock:
             result = self._results.pop(key, None)
             if result is None or (result.done() and (result.cancelled() or result.exception())):

@@ -23,7 +23,7 @@ def version(path: Path) -> tuple[int, int, int] | None:
     """Changes when the file is written or replaced, without reading it. None if it is not there."""
     try:
         status = path.stat()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return status.st_ino, status.st_mtime_ns, status.st_size
 

@@ -34,7 +34,7 @@ class Picture:
         self.format = "png" if data.startswith(b"\x89PNG") else "jpeg"
 
     @classmethod
-    def open(cls, path: str | Path) -> "Picture":
+    def open(cls, path: str | Path) -> Picture:
         """Read a file, or raise `Rejection`. A file that needs no change keeps its bytes."""
         path = Path(path)
         try:
@@ -49,7 +49,7 @@ class Picture:
         return cls.read(data, path.name)
 
     @classmethod
-    def read(cls, data: bytes, name: str) -> "Picture":
+    def read(cls, data: bytes, name: str) -> Picture:
         """`open`, for a file's bytes. Messages call it `name`."""
         _check_length(len(data), name)
         _add_heif()
@@ -70,7 +70,7 @@ class Picture:
             raise _unreadable(name, error) from error
 
     @classmethod
-    def of(cls, image: Image.Image, *, jpeg: bool = False) -> "Picture":
+    def of(cls, image: Image.Image, *, jpeg: bool = False) -> Picture:
         """Encode an opaque image, padded with white up to the shortest side that servers take."""
         size = (max(image.width, MIN_SIDE), max(image.height, MIN_SIDE))
         canvas = Image.new("RGB", size, "white")
@@ -91,7 +91,7 @@ class Picture:
     def base64(self) -> bytes:
         return b64encode(self.data)
 
-    def fit(self, longest: int) -> "Picture":
+    def fit(self, longest: int) -> Picture:
         """This picture, shrunk if a side is longer than `longest`."""
         if max(self.size) <= longest:
             return self

@@ -145,7 +145,7 @@ def palette(pixels: np.ndarray, min_area: int) -> list[Colour]:
             known: SAME_COLOUR * (2 if count > 20 * counts[index] else 1) for known, count in colours.items()
         }
         if all(contrast(colour, known) > limit for known, limit in limits.items()):
-            colours[colour] = counts[index]
+            colours[colour] = int(counts[index])
     return list(colours)
 
 

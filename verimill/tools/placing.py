@@ -2,12 +2,9 @@
 
 import zlib
 from collections.abc import Mapping
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def place(load: Mapping[T, int], key: str | None, slack: int) -> T:
+def place[T](load: Mapping[T, int], key: str | None, slack: int) -> T:
     """Tasks with one key go to one worker, whose caches are warm for it, unless that is `slack` tasks behind."""
     idlest = min(load, key=load.__getitem__)
     if key is None:

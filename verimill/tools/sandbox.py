@@ -41,11 +41,10 @@ class Checked:
 
 
 _starting = threading.Lock()
-PARSING = threading.Lock()  # In Python 3.11, `ast.parse` in two threads at once can raise SystemError.
 
 
 @cache
-def _pool() -> "Monty":
+def _pool() -> Monty:
     from pydantic_monty import Monty
 
     # Counting CPU time keeps a busy machine from changing a verdict; only Linux offers it.
@@ -116,8 +115,7 @@ def check_assertions(code: str, answer: Answer, wrong: Sequence[Answer]) -> Chec
     if len(code) > MAX_CODE_CHARS:
         return Checked("void", f"the code is longer than {MAX_CODE_CHARS:,} characters")
     try:
-        with PARSING:
-            program = _prepare(_unfenced(code))
+        program = _prepare(_unfenced(code))
     except (SyntaxError, ValueError, RecursionError, MemoryError) as fault:
         return Checked("void", f"the code does not parse: {fault}")
     except _NoEvidence as reason:

@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import batched
 
 from torch.utils.data import Sampler
 
@@ -27,6 +28,6 @@ class ByImage(Sampler[int]):
         whole = [number for group in groups.values() for number in group[len(group) % size :]]
         pooled = [number for group in groups.values() for number in group[: len(group) % size]]
         order = whole + pooled
-        *bundles, last = (order[start : start + size] for start in range(0, len(order), size))
+        *bundles, last = batched(order, size, strict=False)
         rng.shuffle(bundles)  # The last can be short, and anywhere else it would shift the others.
         return (number for bundle in (*bundles, last) for number in bundle)

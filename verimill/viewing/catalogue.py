@@ -49,7 +49,7 @@ class Catalogue:
     def __init__(self, run: Path) -> None:
         self.db = sqlite3.connect(run / FILE, timeout=30, isolation_level=None)
 
-    def __enter__(self) -> "Catalogue":
+    def __enter__(self) -> Catalogue:
         return self
 
     def __exit__(self, *_: object) -> None:

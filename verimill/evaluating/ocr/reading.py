@@ -113,7 +113,7 @@ def _beside(image: Path, folder: Path) -> Item:
     name, file = printable(image.relative_to(folder).as_posix()), image.with_suffix(".txt")
     try:
         return Item(name, {"text": _checked(file.read_text("utf-8-sig")), "prompt": ""}, names=(name,))
-    except (OSError, ValueError, Rejection):
+    except OSError, ValueError, Rejection:
         problem = f"{file.name} must hold the asked text: UTF-8, and 1 to {MAX_CHARS:,} characters."
         return Item(name, problem=Rejection("bad_record", problem))
 

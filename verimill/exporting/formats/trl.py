@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from verimill.exporting.captions import Captions, Pairs, labels_of
-from verimill.exporting.examples import Example, Examples, Kind
+from verimill.exporting.examples import Example, Examples
 from verimill.exporting.format import (
     CAPTION_OPTIONS,
     PAIR_OPTIONS,
@@ -105,7 +105,7 @@ def _pair_record(example: Example) -> Record:
     return _clip_record(example) | replies | {"margin": float(example.row["margin"])}
 
 
-def _write(
+def _write[Kind: Example](
     examples: Examples[Kind], record: Callable[[Kind], Record], usage: str, selection: Selection, folder: Path
 ) -> Contents:
     files = write_splits(examples, record, folder)

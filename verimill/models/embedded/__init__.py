@@ -65,14 +65,14 @@ class EmbeddedBackend:
                 for future in engine.abandon():
                     future.set_exception(Unavailable(f"{self.name} failed: {error!r}"))
 
-    def _load(self) -> "Engine[Future[Reply]]":
+    def _load(self) -> Engine[Future[Reply]]:
         require("embedded", *PACKAGES, remedy="Or name a server with --base-url.")
         from verimill.models.embedded.engine import Engine
         from verimill.models.embedded.network import Network
 
         return Engine(Network(self.settings))
 
-    def _admit(self, engine: "Engine[Future[Reply]]") -> bool:
+    def _admit(self, engine: Engine[Future[Reply]]) -> bool:
         """Move waiting requests into the engine, blocking while it is idle. False once closed."""
         patience = 0.0 if engine.busy else None
         while engine.has_room:

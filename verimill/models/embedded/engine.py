@@ -1,7 +1,6 @@
 """Continuous batching: every step is one forward pass over all the requests under way."""
 
 from collections import OrderedDict
-from typing import Generic, TypeVar
 
 import torch
 
@@ -11,7 +10,6 @@ from verimill.models.embedded.decoding import Weighing, Writing
 from verimill.models.embedded.network import Network
 from verimill.models.embedded.tree import Tree
 
-Ticket = TypeVar("Ticket")
 Images = tuple[str, ...]
 
 STEP_TOKENS = 1024  # No further request is taken into a step that already has this many new tokens.
@@ -20,7 +18,7 @@ MAX_ACTIVE = 64
 PREFIX_BYTES = 512 * 2**20
 
 
-class Engine(Generic[Ticket]):
+class Engine[Ticket]:
     def __init__(self, network: Network) -> None:
         self.network = network
         self._active: dict[Ticket, Writing | Weighing] = {}

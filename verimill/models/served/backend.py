@@ -130,7 +130,7 @@ class ServedBackend:
     async def _only_model(self, root: URL) -> str:
         try:
             models = await self._models(root)
-        except (WrongPath, Rejection):
+        except WrongPath, Rejection:
             remedy = "Check the base URL, or name the model with --model."
             raise WrongPath(f"{root.origin()} does not list its models. {remedy}") from None
         if len(models) != 1:

@@ -6,7 +6,7 @@ import random
 import time
 from collections.abc import Callable, Mapping
 from email.utils import parsedate_to_datetime
-from typing import Any, TypeVar
+from typing import Any
 
 import aiohttp
 import orjson
@@ -24,8 +24,6 @@ MAX_PAUSE = 60.0
 CONNECT_SECONDS = 10.0
 MAX_BODY_BYTES = 64 * 2**20
 MAX_MESSAGE = 600
-
-T = TypeVar("T")
 
 
 class Client:
@@ -46,7 +44,7 @@ class Client:
             cookie_jar=aiohttp.DummyCookieJar(),
         )
 
-    async def call(
+    async def call[T](
         self, url: URL, body: dict[str, Any] | None, read: Callable[[Any], T], *, seconds: float, retries: int
     ) -> T:
         """POST `body`, or GET if there is none, and `read` the JSON that comes back."""
@@ -77,7 +75,7 @@ class Client:
     async def close(self) -> None:
         await self._session.close()
 
-    async def _attempt(self, url: URL, data: Body | None, read: Callable[[Any], T], seconds: float) -> T:
+    async def _attempt[T](self, url: URL, data: Body | None, read: Callable[[Any], T], seconds: float) -> T:
         response, content = await self._exchange(url, data, seconds)
         self._silence.broken()
         if 300 <= response.status < 400:
@@ -87,7 +85,7 @@ class Client:
             raise classify(response.status, self._explain(content), wait=retry_after(response.headers))
         try:
             return read(orjson.loads(self._echo.sub(b"[key]", content) if self._echo else content))
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except ValueError, LookupError, TypeError, AttributeError:
             raise Outage(f"The server sent something other than a reply: {self._explain(content)}") from None
 
     async def _exchange(
@@ -129,7 +127,7 @@ class Client:
                 return self._quote(error)
             code = next((c for c in (error.get("code"), error.get("type")) if isinstance(c, str)), "")
             return self._quote(f"{error.get('message') or error['detail']} {code and f'[{code}]'}")
-        except (ValueError, LookupError, AttributeError):
+        except ValueError, LookupError, AttributeError:
             return self._quote(content.decode(errors="replace").replace("\\/", "/"))
 
     def _quote(self, text: str) -> str:
@@ -146,7 +144,7 @@ def retry_after(headers: Mapping[str, str]) -> float:
     except ValueError:
         try:
             return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             return 0.0
 
 

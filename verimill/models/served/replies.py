@@ -55,7 +55,7 @@ def build_reply(
                 probability = math.prod(map(_probability, tokens))
             if request.options:
                 probabilities = option_probabilities(tokens, request.options)
-        except (LookupError, TypeError, ValueError, AttributeError):
+        except LookupError, TypeError, ValueError, AttributeError:
             probability = probabilities = None  # Absent or malformed: the caller falls back on votes.
     return Reply(text, truncated, *usage, probability, probabilities)
 

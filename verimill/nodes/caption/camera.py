@@ -58,13 +58,13 @@ _SAID = {
 }
 
 
-def movements(frames: Sequence["Frame"]) -> list[str]:
+def movements(frames: Sequence[Frame]) -> list[str]:
     """From each frame to the next in its shot: `still`, a key of `_WAYS`, or `unknown`. Blocks."""
     seen = [(frame.shot, _features(frame)) for frame in sorted(frames, key=lambda frame: frame.time)]
     return [_movement(one, other) for (shot, one), (same, other) in pairwise(seen) if shot == same]
 
 
-def _features(frame: "Frame") -> tuple[np.ndarray, np.ndarray, Any]:
+def _features(frame: Frame) -> tuple[np.ndarray, np.ndarray, Any]:
     import cv2
 
     image = frame.picture.image.convert("L")

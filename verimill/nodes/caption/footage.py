@@ -54,14 +54,14 @@ async def film(bench: Bench, video: str) -> Footage:
     """The frames that `caption` works on. Raises `Rejection` for a file that cannot be decoded."""
     clip, moves = await in_thread(_watch, bench.eyes.path(video), bench.settings.caption.frames)
 
-    async def keep(frames: Sequence["Frame"]) -> View:
+    async def keep(frames: Sequence[Frame]) -> View:
         names = [await bench.eyes.keep(frame.picture) for frame in frames]
         return View(frames=names, times=[frame.time for frame in frames])
 
     return Footage(**await keep(clip.frames), spare=await keep(clip.spare), moves=moves, cuts=len(clip.cuts))
 
 
-def _watch(path: Path, count: int) -> tuple["Clip", list[str]]:
+def _watch(path: Path, count: int) -> tuple[Clip, list[str]]:
     from verimill.tools.video import sampling
 
     clip = sampling.sample(path, count, spare=count)

@@ -54,7 +54,7 @@ async def compare(bench: Bench, images: list[str], lines: list[list[TextLine]] |
     pictures = await bench.pictures(images)
     if lines is None:
         return await in_thread(compare_pixels, *map(Specimen, pictures))
-    return await in_thread(compare_text, *map(Specimen, pictures, lines))
+    return await in_thread(compare_text, *map(Specimen, pictures, lines, strict=True))
 
 
 def _glance(picture: Picture, checks: CheckSettings) -> Findings:

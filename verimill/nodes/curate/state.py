@@ -1,10 +1,9 @@
 """What goes into `curate`, what comes out, and what its agents hand each other. All of it is plain JSON."""
 
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, NotRequired, TypedDict
 
 from langgraph.channels import EphemeralValue
 from pydantic import Field
-from typing_extensions import TypedDict
 
 from verimill.nodes.records import Record
 

@@ -25,8 +25,8 @@ class _Image:
     """Its number in the index, while it is accepted."""
     earlier: bool = False
     """It came in an earlier batch."""
-    better: list["_Image"] = field(default_factory=list)
-    worse: list["_Image"] = field(default_factory=list)
+    better: list[_Image] = field(default_factory=list)
+    worse: list[_Image] = field(default_factory=list)
     """Its known copies. Of two equal ones, the first to come is the better."""
 
     @property

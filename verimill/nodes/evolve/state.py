@@ -1,8 +1,6 @@
 """What comes out of `evolve`, and what its steps hand each other. Its input is `verify`'s."""
 
-from typing import Annotated, NotRequired
-
-from typing_extensions import TypedDict
+from typing import Annotated, NotRequired, TypedDict
 
 from verimill.nodes.records import Record, gather
 from verimill.nodes.verify.state import Seed, Task, Work

@@ -1,10 +1,9 @@
 """What goes into `verify`, what comes out, and what its steps hand each other. All of it is plain JSON."""
 
-from typing import Annotated, Literal, NotRequired
+from typing import Annotated, Literal, NotRequired, TypedDict
 
 from langgraph.channels import EphemeralValue
 from pydantic import Field
-from typing_extensions import TypedDict
 
 from verimill.nodes.records import Record
 

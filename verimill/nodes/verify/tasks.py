@@ -1,7 +1,5 @@
 """Questions as the solvers get them: checked, split from their options, and with the options reordered."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from string import ascii_uppercase

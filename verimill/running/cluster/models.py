@@ -67,7 +67,7 @@ class ClusterBackend:
                 await copy.start.remote(self.settings, int(node["Resources"]["CPU"]), weights)
             )
             self._copies.add(copy)
-        except (RayError, TimeoutError):
+        except RayError, TimeoutError:
             kill(copy)
 
     def _weights(self) -> Parcel:

@@ -11,7 +11,7 @@ from verimill.tools.scratch import scratch
 
 
 class Catalogue:
-    def __init__(self, entries: Generator[Entry, None, None]) -> None:
+    def __init__(self, entries: Generator[Entry]) -> None:
         self._entries = entries
         self._count = 0
         self._failure: Exception | None = None

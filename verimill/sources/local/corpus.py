@@ -6,12 +6,12 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from verimill.errors import Rejection, UsageError
 from verimill.reading.cells import printable
 from verimill.reading.columns import chosen_columns
-from verimill.reading.images import images_in, is_file
+from verimill.reading.images import images_in
 from verimill.settings import Settings
 from verimill.sources.local.catalogue import Catalogue
 from verimill.sources.local.embedded import Cells
@@ -22,8 +22,6 @@ from verimill.sources.source import MAX_QUERY, PAGE, Hit, Page
 from verimill.sources.web.downloads import Downloader
 from verimill.tools.digests import digest
 from verimill.tools.pictures import MAX_FILE_BYTES
-
-T = TypeVar("T")
 
 
 class LocalCorpus:
@@ -65,7 +63,7 @@ class LocalCorpus:
         await self._downloader.close()
         await self._alone(self._close)
 
-    async def _alone(self, work: Callable[[], T]) -> T:
+    async def _alone[T](self, work: Callable[[], T]) -> T:
         def locked() -> T:
             with self._lock:
                 return work()
@@ -94,7 +92,7 @@ class LocalCorpus:
         if "file" not in hit:
             with self._lock:
                 data = self._catalogue.stored(hit)
-        elif not is_file(path := path_of(hit, self._root)):
+        elif not (path := path_of(hit, self._root)).is_file():
             data = None
         else:
             try:

@@ -20,7 +20,7 @@ class Cells:
         self._lock = threading.Lock()
         self._column: tuple[Path, str] | None = None
         self._kept: deque[tuple[range, Any]] = deque(maxlen=KEPT)
-        self._batches: Generator[tuple[range, Any], None, None] | None = None
+        self._batches: Generator[tuple[range, Any]] | None = None
         self._ahead = range(0)
 
     def read(self, path: Path, column: str, row: int) -> Any:
@@ -43,7 +43,7 @@ class Cells:
         self._batches = None
         self._kept.clear()
 
-    def _group(self, path: Path, column: str, row: int) -> Generator[tuple[range, Any], None, None]:
+    def _group(self, path: Path, column: str, row: int) -> Generator[tuple[range, Any]]:
         from pyarrow import parquet
 
         with closing(parquet.ParquetFile(path, buffer_size=2**20, pre_buffer=False)) as file:

@@ -124,7 +124,7 @@ def described(
         json.dumps(value, ensure_ascii=False).encode()  # Half a surrogate pair cannot be stored.
     except OSError as error:
         return Rejection("bad_record", f"A sidecar file of {name} cannot be read: {error.strerror}.")
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         limit = MAX_SIDECAR_BYTES >> 20
         return Rejection("bad_record", f"The .json beside {name} is not JSON of at most {limit} MB.")
     record = {field_name(key): item for key, item in value.items()} if isinstance(value, dict) else {}

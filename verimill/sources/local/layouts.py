@@ -30,7 +30,7 @@ def root_of(path: Path) -> Path:
     return (path if path.is_dir() else path.parent).absolute()
 
 
-def entries_of(path: Path, columns: Mapping[str, str]) -> Generator[Entry, None, None]:
+def entries_of(path: Path, columns: Mapping[str, str]) -> Generator[Entry]:
     root, suffix = root_of(path), path.suffix.lower()
     if path.is_dir():
         yield from _folder(root, columns)

@@ -36,7 +36,7 @@ def is_private_host(host: str) -> bool:
     host = host.lower().rstrip(".")
     try:
         return not is_public(ip_address(host if ":" in host else socket.inet_aton(host)))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return ":" in host or host == "localhost" or host.endswith(".localhost")
 
 

@@ -5,7 +5,7 @@ import time
 from asyncio import sleep
 from collections.abc import Awaitable, Callable
 from importlib.metadata import version
-from typing import Any, TypeVar
+from typing import Any
 
 import aiohttp
 
@@ -16,8 +16,6 @@ from verimill.settings.sources import SourceSettings
 
 AGENT = "verimill"
 MAX_HOLD = 86_400
-
-T = TypeVar("T")
 
 
 class HostDown(Unavailable):
@@ -66,7 +64,7 @@ class Retrying:
         self._retries = retries
         self._held: dict[str, float] = {}
 
-    async def __call__(self, host: str, attempt: Callable[[], Awaitable[T]]) -> T:
+    async def __call__[T](self, host: str, attempt: Callable[[], Awaitable[T]]) -> T:
         tries = 0
         while True:
             await self._wait_for(host)

@@ -39,7 +39,7 @@ class Quota:
     def _load(self) -> list[float]:
         try:
             return orjson.loads(self.file.read_bytes())
-        except (FileNotFoundError, ValueError):
+        except FileNotFoundError, ValueError:
             return []
 
     def _save(self, calls: list[float]) -> None:

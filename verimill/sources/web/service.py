@@ -91,7 +91,7 @@ class Service(ABC):
             return self.page(answer, cursor)
         except UsageError as error:
             raise UsageError(f"{self.name} at {self._url.origin()} cannot be searched. {error}") from None
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except ValueError, LookupError, TypeError, AttributeError:
             raise Outage("It sent something other than search results.") from None
 
     async def _get(self, url: URL) -> Answer:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import pairwise
 from math import floor
-from typing import TypeVar
 
 from verimill.tools.algebra import lexicon
 from verimill.tools.algebra import terms as t
@@ -18,8 +17,6 @@ MAX_MEMBERS = 24
 _MAX_NAMED = 6
 _RISES = (10, 20, 25, 50, -10, -20, -25, -50)
 _SHARES = (20, 25, 30, 40, 60, 75, 80)
-
-Option = TypeVar("Option")
 
 
 def usable_lines(view: View) -> list[Line]:
@@ -48,11 +45,11 @@ class Sampler:
         self.base = t.read(self.line, self.labels)
         self.others = [o for o in lines if o is not self.line and o.cells.keys() >= set(labels)]
 
-    def pick(self, options: Sequence[Option]) -> Option:
+    def pick[Option](self, options: Sequence[Option]) -> Option:
         require(options)
         return self.rng.choice(options)
 
-    def weighted(self, *options: tuple[float, Callable[[], Option]]) -> Option:
+    def weighted[Option](self, *options: tuple[float, Callable[[], Option]]) -> Option:
         """Runs one of the options; a weight of 0 or False rules an option out."""
         weights = [weight for weight, _ in options]
         require(any(weights))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 from verimill.tools.algebra.grid import Fact, Line, Quantity
 
@@ -45,13 +45,12 @@ class Text(Term):
     value: str
 
 
-Build = TypeVar("Build", bound=Callable[..., Term])
 BUILDERS: dict[str, Callable[..., Term]] = {}
 FAMILIES: dict[str, str] = {}
 """Each operation's family. Reading a number or naming a constant is no operation, and has none."""
 
 
-def operation(family: str = "") -> Callable[[Build], Build]:
+def operation[Build: Callable[..., Term]](family: str = "") -> Callable[[Build], Build]:
     def register(build: Build) -> Build:
         BUILDERS[build.__name__] = build
         FAMILIES[build.__name__] = family

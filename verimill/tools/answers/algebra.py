@@ -141,7 +141,7 @@ def value(tree: Expression, point: Point | None = None) -> Number | None:
     try:
         with _LOCK:
             return _bounded(_evaluate(tree, point or {}))
-    except (ArithmeticError, ValueError, KeyError):
+    except ArithmeticError, ValueError, KeyError:
         return None
 
 

@@ -183,7 +183,7 @@ class Comparison:
         return all(any(self.equal(x, y) for y in b.items) for x in a.items)
 
     def _in_order(self, a: tuple[Value, ...], b: tuple[Value, ...]) -> bool:
-        return len(a) == len(b) and all(map(self.equal, a, b))
+        return len(a) == len(b) and all(map(self.equal, a, b, strict=True))
 
     def _in_any_order(self, a: tuple[Value, ...], b: tuple[Value, ...]) -> bool:
         left = list(b)

@@ -177,7 +177,7 @@ def parse(text: str) -> Expression | None:
 
     try:
         tree = _parser().parse(text)
-    except (LarkError, ValueError):
+    except LarkError, ValueError:
         return None
     level = [tree]
     for _ in range(MAX_DEPTH):

@@ -26,9 +26,9 @@ class Text:
 class Relation:
     """`left` is `=`, `<`, `≤` or `≠` to `right`. In `x = 5`, and in `area = 5`, the left side is a `name`."""
 
-    left: "Value"
+    left: Value
     sign: str
-    right: "Value"
+    right: Value
     name: str = ""
 
 
@@ -42,7 +42,7 @@ class Group:
     """
 
     kind: str
-    items: tuple["Value", ...]
+    items: tuple[Value, ...]
 
 
 Value = Scalar | Text | Relation | Group

@@ -22,10 +22,10 @@ class Fit:
     correlation: float = 0
 
     @classmethod
-    def identity(cls) -> "Fit":
+    def identity(cls) -> Fit:
         return cls(np.ones(2), np.zeros(2))
 
-    def inverse(self) -> "Fit":
+    def inverse(self) -> Fit:
         return Fit(1 / self.scale, -self.shift / self.scale, self.correlation)
 
     def shared(self) -> tuple[np.ndarray, np.ndarray]:

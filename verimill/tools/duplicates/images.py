@@ -35,7 +35,7 @@ class Fingerprint:
     thumbnail: np.ndarray
 
     @classmethod
-    def of(cls, whole: np.ndarray, pixels: np.ndarray) -> "Fingerprint":
+    def of(cls, whole: np.ndarray, pixels: np.ndarray) -> Fingerprint:
         levels = grey(pixels)
         small = resized(levels, 100, 100)
         crops = (small[top : 100 - bottom, left : 100 - right] for left, top, right, bottom in _CROPS)

@@ -82,7 +82,7 @@ class QuestionIndex:
             return False
         distinct: list[Figure] = []
         for figure in figures:
-            if not any(all(map(self._same_image, figure, other)) for other in distinct):
+            if not any(all(map(self._same_image, figure, other, strict=False)) for other in distinct):
                 distinct.append(figure)
             if len(distinct) > allowed:
                 return True

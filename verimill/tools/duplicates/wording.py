@@ -57,14 +57,14 @@ class Wording:
     def numbers(self) -> list[str]:
         return [term for term in self.terms if _is_number(term)]
 
-    def differs_in_particulars(self, other: "Wording") -> bool:
+    def differs_in_particulars(self, other: Wording) -> bool:
         """Whether one has other numbers or names in place of the other's, as two uses of a template do."""
         mine, theirs = Counter(self.numbers), Counter(other.numbers)
         if (mine - theirs and theirs - mine) or (self._names_beyond(other) and other._names_beyond(self)):
             return True
         return self.numbers != other.numbers and self._template() == other._template()
 
-    def _names_beyond(self, other: "Wording") -> bool:
+    def _names_beyond(self, other: Wording) -> bool:
         text = "".join(other.terms)
         return any(name not in text for name in self.names)
 

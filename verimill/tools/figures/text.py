@@ -68,7 +68,7 @@ class Number:
         """The worth of its last printed digit."""
         return 10.0 ** int(self.value.as_tuple().exponent)
 
-    def expanded(self) -> "Number":
+    def expanded(self) -> Number:
         """With a multiplier worked in: 10k becomes 10000."""
         if self.suffix not in _MULTIPLIERS:
             return self

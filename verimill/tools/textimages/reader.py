@@ -31,13 +31,13 @@ class Strip:
     """Degrees anticlockwise."""
 
     @classmethod
-    def of(cls, line: TextLine) -> "Strip":
+    def of(cls, line: TextLine) -> Strip:
         box, turn = box_of(line), np.radians(line["angle"])
         along, across = sorted((abs(np.cos(turn)), abs(np.sin(turn))), reverse=True)
         length = (size(box, int(abs(np.sin(turn)) > 0.707)) - line["height"] * across) / along
         return cls((middle(box, 0), middle(box, 1)), max(float(length), 1), line["height"], line["angle"])
 
-    def turned(self, degrees: float) -> "Strip":
+    def turned(self, degrees: float) -> Strip:
         return Strip(self.centre, self.length, self.thickness, (self.angle + degrees + 180) % 360 - 180)
 
     def corners(self) -> np.ndarray:

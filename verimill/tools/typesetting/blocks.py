@@ -1,6 +1,7 @@
 """Boxes in rows and columns. A block is given a width and says how tall it must be, so nothing overflows."""
 
 from dataclasses import dataclass
+from itertools import batched
 from typing import Literal
 
 from verimill.tools.typesetting.canvas import Canvas, Painter
@@ -165,8 +166,8 @@ def led(lead: Block, rest: Block, gap: float = 16, *, top: bool = False) -> Row:
 
 def grid(children: list[Block], columns: int, gap: float, *, grow: float = 0) -> Column:
     padded = children + [Space()] * (-len(children) % columns)
-    starts = range(0, len(padded), columns)
-    return Column(*(Row(*padded[n : n + columns], gap=gap, top=True, grow=grow) for n in starts), gap=gap)
+    rows = batched(padded, columns, strict=True)
+    return Column(*(Row(*row, gap=gap, top=True, grow=grow) for row in rows), gap=gap)
 
 
 @dataclass

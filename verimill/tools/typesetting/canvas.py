@@ -31,7 +31,7 @@ class Canvas:
         self._pen = ImageDraw.Draw(image, "RGBA")
 
     @classmethod
-    def blank(cls, width: float, height: float, fill: Colour, rng: Random, contrast: float = 4.5) -> "Canvas":
+    def blank(cls, width: float, height: float, fill: Colour, rng: Random, contrast: float = 4.5) -> Canvas:
         return cls(Image.new("RGB", (round(width) * FINE, round(height) * FINE), fill), rng, contrast)
 
     def finished(self) -> Image.Image:
@@ -94,7 +94,7 @@ class Canvas:
         return named(self.image.getpixel(inside))  # type: ignore[arg-type]
 
     def inset(
-        self, paint: "Painter", x: float, y: float, width: float, height: float, radius: float = 0
+        self, paint: Painter, x: float, y: float, width: float, height: float, radius: float = 0
     ) -> None:
         """Let a painter draw a part of the surface as if it were the whole."""
         left, top, right, bottom = (round(FINE * edge) for edge in (x, y, x + width, y + height))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any, TypeVar
+from typing import Any
 
 from PIL import Image
 
@@ -13,8 +13,6 @@ from verimill.tools.typesetting.colours import Colour, legible, palette
 from verimill.tools.typesetting.fonts import GROUPS, Face
 from verimill.tools.typesetting.manner import Manner
 from verimill.tools.typesetting.text import Text
-
-T = TypeVar("T")
 
 _SMALL = 30  # Type below this size is what a reader loses first.
 
@@ -43,13 +41,13 @@ class Style:
         """Where text and icons sit unless they are told otherwise."""
         self.capitals = self.chance(0.45) and self.head_face.family not in ("lobster", *GROUPS["hand"])
 
-    def pick(self, *options: T) -> T:
+    def pick[T](self, *options: T) -> T:
         return self.rng.choice(options)
 
     def chance(self, share: float) -> bool:
         return self.rng.random() < share
 
-    def variant(self, *options: T) -> T:
+    def variant[T](self, *options: T) -> T:
         """One of a cell's layouts, of which the first is the most typical."""
         return options[0] if self.chance(self.manner.typical) else self.pick(*options)
 

@@ -27,7 +27,7 @@ class Text(Block):
     """How unsteady the hand is."""
     tints: list[tuple[int, int, Colour]] = field(default_factory=list)
     """Stretches of its first line that have a colour of their own."""
-    _broken: dict[float, list["Line"]] = field(default_factory=dict, init=False)
+    _broken: dict[float, list[Line]] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         self.words = " ".join(self.words.split())
@@ -51,12 +51,12 @@ class Text(Block):
     def draw(self, canvas: Canvas, x: float, y: float, width: float, height: float) -> None:
         Column(*self.broken(width)).draw(canvas, x, y, width, height)
 
-    def broken(self, width: float) -> list["Line"]:
+    def broken(self, width: float) -> list[Line]:
         if width not in self._broken:
             self._broken[width] = self._break(max(width, 1)) if self.words else []
         return self._broken[width]
 
-    def _break(self, width: float) -> list["Line"]:
+    def _break(self, width: float) -> list[Line]:
         words = [(word, sum(self.steps(word)), sum(self.steps(f"{word} "))) for word in self.words.split()]
         longest = max(length for _, length, _ in words)
         room = max(width / self.size, longest)

@@ -10,7 +10,7 @@ from PIL import Image
 
 _Turn = Image.Transpose
 # By the signs of a, b, c and d, where the matrix takes (x, y) to (ax + cy, bx + dy).
-_TURNS = {
+_TURNS: dict[tuple[int, ...], _Turn] = {
     (-1, 0, 0, 1): _Turn.FLIP_LEFT_RIGHT,
     (1, 0, 0, -1): _Turn.FLIP_TOP_BOTTOM,
     (-1, 0, 0, -1): _Turn.ROTATE_180,

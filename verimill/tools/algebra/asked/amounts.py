@@ -8,7 +8,7 @@ from functools import partial, reduce
 from verimill.tools.algebra import plain
 from verimill.tools.algebra import terms as t
 from verimill.tools.algebra.asked.names import Token, Tokens, tags, texts
-from verimill.tools.algebra.asked.selection import NAMES, Selector, T, agreed
+from verimill.tools.algebra.asked.selection import NAMES, Selector, agreed
 from verimill.tools.algebra.terms import Group, Number, Text, Unsound, require
 
 _AGGREGATES: dict[str, Callable[[Group], Number]] = {
@@ -21,7 +21,7 @@ _AGGREGATES: dict[str, Callable[[Group], Number]] = {
 SUMMABLE = re.compile(r"(?i)\b(?:price|score|mark)s?\b")
 
 
-def by_rule(tokens: Tokens, rules: Sequence[tuple[str, Callable[..., T]]]) -> T:
+def by_rule[T: t.Term](tokens: Tokens, rules: Sequence[tuple[str, Callable[..., T]]]) -> T:
     """Applies the first rule that matches. `@` stands for a run of names and nouns."""
     for pattern, build in rules:
         if match := re.fullmatch(pattern.replace("@", NAMES), tags(tokens)):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from typing import TypeVar
 
 from verimill.tools.algebra import lexicon, plain
 from verimill.tools.algebra import terms as t
@@ -13,13 +12,12 @@ from verimill.tools.algebra.asked.vocabulary import PLAIN_NOUNS
 from verimill.tools.algebra.grid import Line, View
 from verimill.tools.algebra.terms import Group, Number, Unsound, require
 
-T = TypeVar("T", bound=t.Term)
 SIGNS = {">": ">", "<": "<", "≥": ">=", "≤": "<=", "=": "=="}
 NAMES = "[rsqvunmxbi&*]*"
 _FILTER = re.compile(r"([<>≥≤=])([qsvub]*)T(u?#u?|[AD][qsv]*|[qsvb]*r$)|B(u?#u?)&(u?#u?)")
 
 
-def agreed(attempts: Iterable[Callable[[], T]]) -> T:
+def agreed[T: t.Term](attempts: Iterable[Callable[[], T]]) -> T:
     """The result of the attempts that succeed, if they have one."""
     found = []
     for attempt in attempts:

@@ -90,7 +90,7 @@ class _Title:
     rest: str = ""
 
     @classmethod
-    def of(cls, text: str, view: View) -> "_Title":
+    def of(cls, text: str, view: View) -> _Title:
         title = re.sub(rf"\bper (?={view.members.noun or '$'}\b)", "by ", unbracketed(text).casefold())
         if not known.QUALIFIERS.isdisjoint(words(title)) or re.search(
             r"\b(?:and|or)\b|[&/]", title.split(" by ")[0]
