@@ -4,6 +4,7 @@ import pytest
 
 # Before any library reads them.
 os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", LANGSMITH_TRACING="false", DO_NOT_TRACK="1")
+os.environ["HF_HUB_ETAG_TIMEOUT"] = "300"  # httpcore2 cannot connect under a timeout of more than 24 days.
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from importlib import metadata
 
 import pytest
 
@@ -63,21 +62,21 @@ FILES = {
     "answered.jsonl": '{"image": "picture.png", "question": "How many?", "answer": "4"}',
 }
 
-pytestmark = pytest.mark.skipif(not (UV and (ROOT / ".git").exists()), reason="needs uv and a git clone")
+pytestmark = pytest.mark.skipif(
+    not (UV and (ROOT / ".git").exists() and (ROOT / "uv.lock").exists()), reason="needs `uv sync` in a clone"
+)
 
 
-def run(*command, cwd=None):
+def run(*command, cwd=None, **variables):
     clean = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "VIRTUAL_ENV")}
-    clean["HF_HUB_OFFLINE"] = "1"
+    clean |= {"HF_HUB_OFFLINE": "1", **variables}
     return subprocess.run(
         [*map(str, command)], cwd=cwd, env=clean, capture_output=True, text=True, timeout=900
     )
 
 
-def uv(*arguments):
-    done = run(UV, "--offline", *arguments)
-    if done.returncode and "network" in done.stderr.lower():
-        pytest.skip("uv's cache lacks a package: run `uv sync` first")
+def uv(*arguments, **variables):
+    done = run(UV, "--offline", *arguments, **variables)
     assert done.returncode == 0, done.stderr
 
 
@@ -91,21 +90,13 @@ def wheel(tmp_path_factory):
 @pytest.fixture(scope="module")
 def install(tmp_path_factory):
     folder = tmp_path_factory.mktemp("installed")
-    here = (f"{d.name}=={d.version}\n" for d in metadata.distributions() if d.name != "verimill")
-    (folder / "versions.txt").write_text("".join(here))
-    uv("venv", "--python", sys.executable, folder / "venv")
+    venv = folder / "venv"
+    core = ["--frozen", "--no-default-groups", "--no-install-project", "--python", sys.executable]
+    uv("sync", "--project", ROOT, *core, UV_PROJECT_ENVIRONMENT=str(venv))
 
     def install(wanted):
-        options = [
-            "--python",
-            folder / "venv",
-            "-c",
-            folder / "versions.txt",
-            "--reinstall-package",
-            "verimill",
-        ]
-        uv("pip", "install", *options, wanted)
-        return folder / "venv/bin"
+        uv("pip", "install", "--python", venv, "--reinstall-package", "verimill", wanted)
+        return venv / "bin"
 
     return install
 

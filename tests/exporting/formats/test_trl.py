@@ -13,10 +13,7 @@ from verimill.rewards import trl_reward
 @pytest.fixture(scope="module")
 def processor():
     transformers = pytest.importorskip("transformers")
-    try:
-        processor = transformers.AutoProcessor.from_pretrained(MODEL, local_files_only=True)
-    except OSError:
-        pytest.skip(f"{MODEL} is not in the cache")
+    processor = transformers.AutoProcessor.from_pretrained(MODEL)
     processor.image_processor.do_image_splitting = False
     return processor
 
