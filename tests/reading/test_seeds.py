@@ -230,3 +230,27 @@ def test_published_layouts_give_the_problems_of_the_seed_file():
         seed = seeds[item.images[0].read_bytes()]
         text = seed["choices"][ord(seed["answer"]) - ord("A")] if seed["choices"] else seed["answer"]
         assert item.fields in (seed, seed | {"answer": text})
+
+
+TALK = [{"from": who, "value": "So?"} for who in ("human", "gpt") * 3]
+RECORDS = [
+    {"image": "a.png", "question": "Why?"},
+    {"id": "named", "image": "a.png", "question": "How?"},
+    {"image": "a.png", "question": ["unusable"]},
+    {"image": "a.png", "conversations": TALK},
+    "no object",
+]
+
+
+@given(st.lists(st.sampled_from(RECORDS), max_size=6), st.sampled_from(["jsonl", "json"]))
+@settings(derandomize=True, deadline=None, max_examples=40)
+def test_skipping_gives_the_rest_of_what_reading_gives(tmp_path_factory, records, suffix):
+    path, records = tmp_path_factory.mktemp("skip") / f"seeds.{suffix}", [RECORDS[0], *records, RECORDS[3]]
+    path.write_text(json.dumps(records) if suffix == "json" else "\n\n".join(map(json.dumps, records)))
+
+    def read(skip):
+        return list(map(repr, read_seeds(path, None, skip, need_questions=True)))
+
+    whole = read(0)
+    assert len(whole) > len(records)
+    assert all(read(skip) == whole[skip:] for skip in range(len(whole) + 2))

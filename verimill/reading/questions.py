@@ -52,13 +52,26 @@ class Questions:
     def __iter__(self) -> Iterator[Item]:
         return self._items(chain(self.first, self._rest))
 
+    def after(self, skip: int) -> Iterator[Item]:
+        """All but the first items. A plain record is one item whatever it holds, so it need not be looked into."""
+        found, count = chain(self.first, self._rest), 0
+        while skip and (numbered := next(found, None)):
+            record, count = numbered[1], count + 1
+            if self._verbatim and isinstance(record, dict) and layout_of(tuple(record)).plain:
+                skip -= 1
+            else:
+                items = list(self._items(iter([numbered]), count))
+                yield from items[skip:]
+                skip = max(0, skip - len(items))
+        yield from self._items(found, count + 1)
+
     def sample(self) -> list[Item]:
         return list(
             self._items((n, dict(record) if isinstance(record, dict) else record) for n, record in self.first)
         )
 
-    def _items(self, found: Records) -> Iterator[Item]:
-        for count, (line, record) in enumerate(found, 1):
+    def _items(self, found: Records, start: int = 1) -> Iterator[Item]:
+        for count, (line, record) in enumerate(found, start):
             name = ""
             try:
                 if isinstance(record, Rejection):

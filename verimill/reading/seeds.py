@@ -20,8 +20,10 @@ from verimill.tools.pictures import SUFFIXES as IMAGE_SUFFIXES
 _NOT_DATA = ("dataset_info.json", "dataset_infos.json", "dataset_dict.json", "state.json")
 
 
-def read_seeds(source: Path, settings: Settings | None = None, *, need_questions: bool) -> Iterator[Item]:
-    """Raises `UsageError` at once where the source as a whole cannot be used."""
+def read_seeds(
+    source: Path, settings: Settings | None = None, skip: int = 0, *, need_questions: bool
+) -> Iterator[Item]:
+    """All but the first `skip`. Raises `UsageError` at once where the source as a whole cannot be used."""
     columns = settings.columns if settings else {}
     if not os.path.lexists(source):
         if not str(source).startswith(hub.PREFIX):
@@ -32,11 +34,11 @@ def read_seeds(source: Path, settings: Settings | None = None, *, need_questions
     elif source.is_dir():
         found = _folder(source, columns, need_questions)
     elif source.suffix.lower() not in IMAGE_SUFFIXES:
-        return iter(_checked(Questions(source, columns), need_questions))
+        return _checked(Questions(source, columns), need_questions).after(skip)
     else:
         found = _images([] if need_questions else [source], source.parent)
     if first := list(islice(found, 1)):
-        return chain(first, found)
+        return islice(chain(first, found), skip, None)
     if need_questions:
         raise UsageError(f"{source} has no questions. Give a table of them, or use `run evolve`.")
     raise UsageError(f"{source} holds no images ({' '.join(sorted(IMAGE_SUFFIXES))}).")

@@ -36,6 +36,8 @@ class Job:
     """`read` gives the same inputs for as long as the file is the same."""
     lessons: Callable[[Row], list[Lesson]] | None = None
     """What a row adds to the experience library."""
+    read_after: Callable[[Path, Settings, int], Iterator[Item]] | None = None
+    """`read` without so many of its first inputs, where that is quicker than dropping them."""
 
     @property
     def home(self) -> str:
@@ -69,11 +71,13 @@ def _lazily(module: str, name: str) -> Callable[..., Any]:
     return lambda *arguments: getattr(import_module(module), name)(*arguments)
 
 
+_questions, _seeds = (partial(read_seeds, need_questions=needed) for needed in (True, False))
+
 JOBS = {
     job.name: job
     for job in (
-        Job("verify", ("verify",), partial(read_seeds, need_questions=True), _verified, _unverified),
-        Job("evolve", ("verify", "evolve"), partial(read_seeds, need_questions=False), _both, _unevolved),
+        Job("verify", ("verify",), _questions, _verified, _unverified, read_after=_questions),
+        Job("evolve", ("verify", "evolve"), _seeds, _both, _unevolved, read_after=_seeds),
         Job(
             "caption",
             ("caption",),

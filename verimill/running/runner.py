@@ -44,8 +44,10 @@ class Runner(Pass):
             "exclude": self._exclusion and self._exclusion.digest
         }
 
-    def _items(self) -> Iterator[Item]:
-        return self.job.read(Path(self.source), self.context.resolved)
+    def _items(self, skip: int = 0) -> Iterator[Item]:
+        if skip and self.job.read_after:
+            return self.job.read_after(Path(self.source), self.context.resolved, skip)
+        return islice(self.job.read(Path(self.source), self.context.resolved), skip, None)
 
     async def run(self, store: Store, crew: Crew) -> None:
         self._store, self._crew, self._intake = store, crew, Intake(store.folder, self._exclusion)
@@ -97,7 +99,9 @@ class Runner(Pass):
             yield item, self._store.see_again(next(positions), content)
 
     async def _contents(self, start: int, stop: int | None) -> AsyncIterator[tuple[Item, str]]:
-        items = islice(await asyncio.to_thread(self._items), start, stop) if stop != 0 else iter(())
+        if stop == start:
+            return
+        items = islice(await asyncio.to_thread(self._items, start), stop and stop - start)
         while not self.stopped and (batch := await asyncio.to_thread(self._intake.read, items)):
             for read in batch:
                 yield read
